@@ -1,0 +1,24 @@
+"""Learn where proteins bind DNA, and find those places in new sequence."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each verb loads on first use, so that a command pays only for the libraries that it needs.
+_HOMES = {
+    "InputError": "errors",
+    "import_tables": "tables.importing",
+    "list_tables": "tables.store",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sitesmith' has no attribute {name!r}")
+    return getattr(import_module(f"sitesmith.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from sitesmith.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""K-mer tables: every DNA feature is a number for each k-mer."""
