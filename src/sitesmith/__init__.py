@@ -7,9 +7,16 @@ __version__ = "0.1.0"
 
 # Each verb loads on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
+    "Genome": "io.genome",
     "InputError": "errors",
+    "Model": "models.model",
     "import_tables": "tables.importing",
     "list_tables": "tables.store",
+    "load": "models.store",
+    "load_all": "models.store",
+    "predict": "models.predict",
+    "scan": "scanning.api",
+    "train_sites": "sites.training",
 }
 __all__ = sorted(_HOMES)
 

@@ -17,3 +17,8 @@ def kernel(function: Function) -> Function:
 def vector_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered and fused, which lets them vectorise. Infinities keep their meaning."""
     return numba.njit(fastmath={"reassoc", "contract", "nsz", "arcp"}, **_OPTIONS)(function)
+
+
+def ordered_kernel(function: Function) -> Function:
+    """A kernel whose sums keep their order, even inside a `vector_kernel`, but may fuse with products."""
+    return numba.njit(fastmath={"contract"}, **_OPTIONS)(function)

@@ -2,9 +2,9 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 
 def _set_quiet(quiet: bool) -> None:
@@ -23,3 +23,25 @@ ChromAlias = Annotated[
     list[str] | None,
     Option(metavar="NAME=GENOME_NAME", help="Read a sequence name as one of the genome's. Repeatable."),
 ]
+Pseudocount = Annotated[float, Option(help="Added to each column of a motif file, shared out by its background.")]
+
+# Training and evaluating on sites
+SiteFiles = Annotated[
+    list[Path],
+    Argument(metavar="SITES...", help="BED, narrowPeak, FASTA, one sequence a line, a table, or RegulonDB's file."),
+]
+TrainingGenome = Annotated[Path | None, Option(help="FASTA or GenBank: gives flanks and negatives.")]
+Annotation = Annotated[Path | None, Option(help="Genes, as GFF3, GenBank, BED or RegulonDB's gene table.")]
+Factors = Annotated[list[str] | None, Option(help="A factor to use. Repeatable.  [default: each with 3 sites or more]")]
+Tables = Annotated[
+    list[str] | None, Option(help="A folder, file or shipped table, in place of the method's own. Repeatable.")
+]
+Runs = Annotated[int, Option(help="Repeats with different folds.")]
+Folds = Annotated[int, Option(help="Folds of cross-validation.")]
+Negatives = Annotated[int, Option(help="Background windows to train and test against.")]
+Width = Annotated[int | None, Option(help="Bases in a site.  [default: from the sites]")]
+
+
+def passed_on(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A command's arguments as its library call takes them: under the same names, less what only the terminal needs."""
+    return {name: value for name, value in arguments.items() if name != "quiet"}

@@ -5,7 +5,7 @@ import re
 import secrets
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
@@ -28,13 +28,13 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
         raise InputError(f"Cannot read {path}: {reason}.") from error
 
 
-def read_lines(path: PathLike) -> list[tuple[int, str]]:
-    """The lines that hold anything, each with its number in the file."""
-    with open_text(path) as stream:
-        lines = [(number, line.rstrip("\n")) for number, line in enumerate(stream, 1) if line.strip(' \t\n,;"')]
+def read_lines(path: PathLike, stream: Iterable[str] | None = None) -> list[tuple[int, str]]:
+    """The lines that hold anything, each with its number. `stream` is the file's text, if it is already open."""
+    with open_text(path) if stream is None else nullcontext(stream) as text:
+        lines = [(number, line.rstrip("\n")) for number, line in enumerate(text, 1) if line.strip(' \t\n,;"')]
     if not lines:
         raise InputError(f"{path} is empty.")
-    if "\0" in lines[0][1]:
+    if any("\0" in line for _, line in lines[:5]):
         raise InputError(f"{path} is not plain text. Save it as UTF-8 text, CSV or TSV.")
     return lines
 

@@ -38,12 +38,16 @@ def local_ray(cpus: int) -> Iterator[Any]:
         with patch.dict(os.environ, settings):
             import ray
             from ray._private import ray_constants
+            from ray._raylet import AuthenticationTokenLoader
 
             if ray_constants.ENABLE_RAY_CLUSTER:
                 raise InputError(
                     "Ray was imported before sitesmith could keep it to this machine. Set "
                     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 before `import ray`, or call ray.init() yourself."
                 )
+            # Ray remembers its token for the life of the process, but this one goes with the scratch folder.
+            forget_token = AuthenticationTokenLoader.instance().reset_cache
+            forget_token()
             try:
                 with patch.dict(os.environ, HOME=scratch):
                     ray.init(
@@ -57,6 +61,7 @@ def local_ray(cpus: int) -> Iterator[Any]:
                 yield ray
             finally:
                 ray.shutdown()
+                forget_token()
 
 
 @contextmanager

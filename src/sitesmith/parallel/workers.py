@@ -86,7 +86,9 @@ class _Ray(Workers):
 
     def map(self, function: Callable[..., Result], tasks: Iterable[Any], *shared: Any) -> Iterator[Result]:
         stored = self._ray.put(shared)
-        return self._in_order(tasks, lambda task: self._call.remote(function, task, stored), self._get, self._ray.cancel)
+        return self._in_order(
+            tasks, lambda task: self._call.remote(function, task, stored), self._get, self._ray.cancel
+        )
 
     def _get(self, reference: Any) -> Any:
         try:

@@ -1,0 +1,1 @@
+"""Learn a transcription factor from its known sites."""

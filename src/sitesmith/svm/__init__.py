@@ -1,0 +1,1 @@
+"""A support vector machine and its grid search. Nothing here knows about DNA."""

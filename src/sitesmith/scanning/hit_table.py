@@ -1,0 +1,67 @@
+"""A finished search as Arrow tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from sitesmith.io.stored import stamp
+from sitesmith.scanning.qvalues import level_keys
+from sitesmith.scanning.search import Search
+
+
+class HitTable:
+    def __init__(self, search: Search, **details: Any) -> None:
+        self._search = search
+        models = search.models
+        self._chroms, self._names = pa.array(search.genome.names), pa.array([model.name for model in models])
+        self._widths = np.array([model.width for model in models])
+        self._runs = np.array([len(model.form.cutoffs) for model in models])
+        self._trained = any(model.sites is not None for model in models)
+        self._keys, self._pvalues, self._qvalues = search.significance()
+        self.rows = 0
+        self._empty = self._table(np.zeros(0, search.hits.dtype))
+        alternatives = {m.name: m.summary["alternative_name"] for m in models if m.summary.get("alternative_name")}
+        self.schema = self._empty.schema.with_metadata(
+            stamp("hits", models=[model.name for model in models], alternative_names=alternatives, **details)
+        )
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        for hits in self._search.hits.batches():
+            self.rows += len(hits)
+            yield self._table(hits)
+
+    def whole(self) -> pa.Table:
+        return pa.concat_tables([self._empty, *self])
+
+    def _table(self, hits: np.ndarray) -> pa.Table:
+        model = hits["model"]
+        record, start = self._search.genome.locate(hits["start"])
+        level = self._keys.searchsorted(level_keys(model, hits["level"]))
+        columns = {
+            "chrom": self._chroms.take(record),
+            "start": start,
+            "end": start + self._widths[model],
+            "strand": _strings(np.where(hits["reverse"], *np.frombuffer(b"-+", np.uint8))[:, None]),
+            "model": self._names.take(model),
+            "score": hits["score"],
+            "pvalue": self._pvalues[level],
+            "qvalue": self._qvalues[level],
+            "sequence": _strings(hits["letters"]),
+        }
+        if self._trained:
+            columns["known"] = hits["known"]
+        if self._runs.max() > 1:
+            run = np.arange(self._runs.max(), dtype=np.uint64)
+            marks = np.where(hits["calls"][:, None] >> run & 1, *np.frombuffer(b"yn", np.uint8))
+            columns["votes"] = np.bitwise_count(hits["calls"]).astype(np.int64)
+            columns["calls"] = _strings(marks * (run < self._runs[model, None]))
+        return pa.table(columns)
+
+
+def _strings(letters: np.ndarray) -> pa.Array:
+    """Rows of ASCII codes, padded with zeros, as strings."""
+    used = letters != 0
+    offsets = np.concatenate([[0], used.sum(axis=1).cumsum()]).astype(np.int32)
+    return pa.StringArray.from_buffers(len(letters), pa.py_buffer(offsets), pa.py_buffer(letters[used]))

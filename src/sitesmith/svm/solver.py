@@ -1,0 +1,90 @@
+"""Solve the SVM along a path of rising costs, on a small working set that grows by whatever violates the margin."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sitesmith.svm.gaps import WorkingSet, add_gaps
+from sitesmith.svm.newton import MAX_FREE, newton
+from sitesmith.svm.smo import smo
+
+TOLERANCE = 1e-3  # on the optimality conditions, as in LIBSVM
+_SMO_STEPS_A_MEMBER = 30
+_MAX_ROUNDS = 500
+
+
+class Solution(NamedTuple):
+    beta: np.ndarray  # label times multiplier; zero outside the support vectors
+    bias: float
+    decisions: np.ndarray  # of every example, held-out ones too
+
+
+class Solver:
+    """One kernel and one training set. Each `solve` starts from the last, so costs must not fall."""
+
+    def __init__(
+        self, distances: np.ndarray, positive: np.ndarray, train: np.ndarray, gamma: float, tolerance: float = TOLERANCE
+    ) -> None:
+        self._positive, self._negative = train & positive, train & ~positive
+        self._tolerance = tolerance
+        self._label = np.where(positive, 1.0, -1.0)
+        self._beta = np.zeros(len(positive))
+        self._gradient = self._label.copy()
+        nobody = np.zeros(0, np.intp)
+        self._working = WorkingSet(distances, gamma, nobody, np.empty((0, 0), np.float32), nobody)
+
+    def solve(self, positive_cost: float, negative_cost: float) -> Solution:
+        low, high = -negative_cost * self._negative, positive_cost * self._positive
+        self._stretch(low, high)
+        beta, gradient = self._beta, self._gradient
+        for _ in range(_MAX_ROUNDS):
+            can_rise, can_fall = beta < high, beta > low
+            rising, falling = np.where(can_rise, gradient, -np.inf), np.where(can_fall, gradient, np.inf)
+            top, bottom, free = rising.max(), falling.min(), can_rise & can_fall
+            bias = float(gradient[free].mean() if free.any() else (top + bottom) / 2)
+            if top - bottom < self._tolerance:
+                break
+            urge = np.maximum(rising - bias, bias - falling)
+            urge[free] = urge[rising.argmax()] = urge[falling.argmin()] = np.inf
+            self._admit(urge)
+            self._improve(low, high, bias, max(0.8 * self._tolerance, 0.05 * (top - bottom)))
+        return Solution(beta.copy(), bias, bias + self._label - gradient)
+
+    def _stretch(self, low: np.ndarray, high: np.ndarray) -> None:
+        """Scale the last solution as far as pays within the new bounds; betas at a bound often stay at it."""
+        beta = self._beta
+        if support := beta.nonzero()[0].tolist():
+            room = (np.where(beta > 0, high, low)[support] / beta[support]).min()
+            scale = min(room, beta @ self._label / max(beta @ (self._label - self._gradient), 1e-300))
+            if scale > 1.01:
+                np.clip(beta * scale, low, high, out=beta)
+                self._gradient = self._label + scale * (self._gradient - self._label)
+
+    def _admit(self, urge: np.ndarray) -> None:
+        """Bring in the free examples and the worst violators. Cached rows are kept while most members matter."""
+        certain, trained = np.count_nonzero(urge == np.inf), np.count_nonzero(urge > -np.inf)
+        size = min(np.count_nonzero(urge > 0) + certain // 4 + 32, max(4 * certain, certain + 256), trained)
+        wanted = np.sort(np.argpartition(-urge, size - 1)[:size])
+        working = self._working
+        fresh = wanted[~np.isin(wanted, working.members, kind="table")]
+        capacity = min(2 * size, trained)
+        if len(working.members) + len(fresh) <= min(len(working.cache), capacity):
+            self._working = working._replace(members=np.concatenate([working.members, fresh]))
+        else:
+            cache = np.empty((capacity, capacity), np.float32)
+            self._working = working._replace(members=wanted, cache=cache, filled=np.zeros(capacity, np.intp))
+
+    def _improve(self, low: np.ndarray, high: np.ndarray, bias: float, tolerance: float) -> None:
+        members = self._working.members
+        low, high, beta = low[members], high[members], self._beta[members]
+        steps = _SMO_STEPS_A_MEMBER * len(members)
+        converged = smo(self._working, beta, low, high, self._gradient[members] - bias, tolerance, steps)
+        self._accept(beta)
+        if not converged and np.count_nonzero((low < beta) & (beta < high)) < MAX_FREE:
+            newton(self._working, beta, low, high, self._gradient[members], tolerance)
+            self._accept(beta)
+
+    def _accept(self, beta: np.ndarray) -> None:
+        distances, gamma, members = self._working[:3]
+        add_gaps(self._gradient, distances, gamma, members, beta - self._beta[members])
+        self._beta[members] = beta
