@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Genome": "io.genome",
     "InputError": "errors",
+    "build_tables": "physics.build",
     "Model": "models.model",
     "import_tables": "tables.importing",
     "list_tables": "tables.store",

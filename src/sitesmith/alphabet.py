@@ -6,10 +6,10 @@ LETTERS = "ACGTN"
 N = 4
 NOT_A_BASE = 255
 
-_CODES = np.full(256, NOT_A_BASE, np.uint8)
+CODES = np.full(256, NOT_A_BASE, np.uint8)
 for _letters, _code in [("A", 0), ("C", 1), ("G", 2), ("TU", 3), ("NRYSWKMBDHVX-.", N)]:
-    _CODES[list((_letters + _letters.lower()).encode())] = _code
-_TRANSLATION = _CODES.tobytes()
+    CODES[list((_letters + _letters.lower()).encode())] = _code
+_TRANSLATION = CODES.tobytes()
 _COMPLEMENT = np.array([3, 2, 1, 0, N], np.uint8)
 ASCII = np.frombuffer(LETTERS.encode(), np.uint8)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import sitesmith
+from sitesmith.cli.build import build
 from sitesmith.cli.options import Quiet, TableOutput
 
 app = Typer(no_args_is_help=True, help="List, import and build the k-mer tables of DNA features.")
@@ -39,3 +40,6 @@ def import_tables(
     Example: sitesmith tables import pentamer.tsv tetramer.tsv -o published
     """
     sitesmith.import_tables(files, output, same=same, flip=flip, swap=swap)
+
+
+app.command()(build)

@@ -1,30 +1,27 @@
-"""A genome, or any set of sequences, as one tape of codes that moves to disk when it is large.
+"""A genome, or any set of sequences, as one tape of codes.
 
 Records lie end to end with a spacer of Ns between them, so no window joins two, and a million short sequences are
 scanned as quickly as one long one. A circular record is flanked by copies of its other end.
 """
 
 import re
-import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sitesmith.alphabet import NOT_A_BASE, N, encode
+from sitesmith.alphabet import CODES, N, encode
 from sitesmith.errors import InputError, bad_line, listing
 from sitesmith.io.files import as_list
 from sitesmith.io.sequences import Record, describe, read_records
-from sitesmith.jit import kernel
+from sitesmith.io.tape import Tape
 
 MAX_WIDTH = 200  # of a site or motif
 SPACER = 10
 _WRAP = 2 * MAX_WIDTH + SPACER
 _BATCH = 1 << 20
-_IN_MEMORY = 1 << 26
 _CIRCULAR = re.compile(r"topology=circular|circular=(true|yes|y)\b|[\[(]circular[\])]", re.IGNORECASE)
 
 
@@ -44,13 +41,13 @@ class Genome:
         self.source = describe(source)
         self.names: list[str] = []
         self.base_counts = np.zeros(4, np.int64)
-        self.size = 0
-        self._tape = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._tape.close)
+        self._tape = Tape()
+        self.read = self._tape.read
         layouts = [self._append(batch) for batch in _batches(read_records(source))]
         if not layouts:
             raise InputError(f"No sequences in {self.source}.")
-        self.starts, self.lengths, self.circular, self._run_edges = map(np.concatenate, zip(*layouts, strict=True))
+        self.starts, self.lengths, self.circular = map(np.concatenate, zip(*layouts, strict=True))
+        self.size = self._tape.size
 
     @classmethod
     def of(cls, source: Any) -> "Genome":
@@ -72,36 +69,23 @@ class Genome:
         circular = np.array([" " in r.header and bool(_CIRCULAR.search(r.header) and r.letters) for r in records])
         texts = [_wrapped(r.letters) if wrap else r.letters for r, wrap in zip(records, circular.tolist(), strict=True)]
         spans = lengths + 2 * _WRAP * circular + SPACER
-        starts = spans.cumsum() - spans + _WRAP * circular
-        codes = encode(("N" * SPACER).join(texts))
-        counts = _count_bases(codes)
-        if counts.sum() < len(codes) or len(codes) != spans.sum() - SPACER:
+        starts = self._tape.size + spans.cumsum() - spans + _WRAP * circular
+        counts = self._tape.write(("N" * SPACER).join(texts)) + self._tape.write("N" * SPACER)
+        if counts.sum() < spans.sum():
             check_letters(self.source, records)
-        for start, length in zip(starts[circular], lengths[circular], strict=True):
-            counts -= _count_bases(codes[start - _WRAP : start]) + _count_bases(codes[start + length :][:_WRAP])
-        edges = _run_edges(codes) if counts[N] or circular.any() else np.array([0, len(codes)])
+        for record in np.flatnonzero(circular):
+            copies = texts[record][:_WRAP] + texts[record][-_WRAP:]
+            counts -= np.bincount(encode(copies), minlength=N + 1)
         self.names += [record.name for record in records]
         self.base_counts += counts[:N]
-        self._tape.write(codes.data)
-        self._tape.write(bytes([N] * SPACER))
-        offset, self.size = self.size, self.size + int(spans.sum())
-        return starts + offset, lengths, circular, edges + offset
-
-    def read(self, start: int, stop: int) -> np.ndarray:
-        """Codes from the tape, with N beyond its ends."""
-        codes = np.empty(stop - start, np.uint8)
-        before = min(max(-start, 0), len(codes))
-        self._tape.seek(start + before if stop > 0 else 0)
-        count = self._tape.readinto(codes[before:].data)
-        codes[:before] = codes[before + count :] = N
-        return codes
+        return starts, lengths, circular
 
     def fetch(self, record: int, start: int, end: int) -> np.ndarray:
         """Part of a record. Past its ends lies N, or the other end if it is circular."""
         origin, length = int(self.starts[record]), int(self.lengths[record])
         if self.circular[record] and not 0 <= start <= end <= length:
             return self.read(origin, origin + length).take(np.arange(start, end), mode="wrap")
-        codes = self.read(origin + start, origin + end)
+        codes = self.read(origin + start, origin + end).copy()
         codes[: max(-start, 0)] = codes[max(length - start, 0) :] = N
         return codes
 
@@ -127,7 +111,7 @@ class Genome:
 
     def count_windows(self, width: int) -> int:
         """Windows of this width on one strand that hold no N."""
-        begin, end = self._run_edges[::2], self._run_edges[1::2]
+        begin, end = self._tape.runs()
         if not len(begin):
             return 0
         in_run = np.maximum(end - width + 1 - begin, 0)
@@ -152,7 +136,7 @@ class Genome:
 
 def check_letters(source: str, records: Iterable[Record]) -> None:
     for record in records:
-        wrong = np.flatnonzero(encode(record.letters) == NOT_A_BASE)
+        wrong = np.flatnonzero(CODES[np.frombuffer(record.letters.encode("ascii", "replace"), np.uint8)] > N)
         if len(wrong):
             problem = f"{record.letters[wrong[0]]!r} at position {wrong[0] + 1:,} of {record.name!r} is not a base"
             raise bad_line(source, record.line, f"{problem}. Give DNA or RNA, with N for unknown bases.")
@@ -186,21 +170,3 @@ def _parse_aliases(aliases: Any) -> Mapping[str, str]:
 
 def _likely_match(name: str, index: Mapping[str, int]) -> str:
     return next((guess for guess in (f"chr{name}", name.removeprefix("chr")) if guess in index), "NAME")
-
-
-@kernel
-def _count_bases(codes: np.ndarray) -> np.ndarray:
-    counts = np.zeros(N + 1, np.int64)
-    for start in range(0, len(codes), 1 << 14):  # blocks short enough for narrow, vectorised counters
-        block = codes[start : start + (1 << 14)]
-        for code in range(N + 1):
-            count, wanted = np.uint16(0), np.uint8(code)
-            for position in range(len(block)):
-                count = np.uint16(count + np.uint16(block[position] == wanted))
-            counts[code] += count
-    return counts
-
-
-def _run_edges(codes: np.ndarray) -> np.ndarray:
-    """Where each run of known bases begins and ends, in turn."""
-    return np.flatnonzero(np.diff(codes < N, prepend=False, append=False))

@@ -53,7 +53,10 @@ def read_records(source: Any) -> Iterator[Record]:
             else enumerate([source] if isinstance(source, str) else source, 1)
         )
         for number, (name, letters) in enumerate(named, 1):
-            yield Record(str(name), _without_space(str(letters)), number)
+            text = str(letters)
+            # A chromosome with no line breaks near its ends is taken as it is, and not searched for more.
+            spaced = re.search(r"\s", text[:1000] + text[-1000:])
+            yield Record(str(name), _without_space(text) if spaced else text, number)
 
 
 def _file_records(path: Any, stream: TextIO) -> Iterator[Record]:

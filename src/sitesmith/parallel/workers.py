@@ -1,16 +1,19 @@
 """Run tasks on threads or on Ray, and give their results in order."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from sitesmith.errors import InputError, require_range
 from sitesmith.io.files import replacing
@@ -30,6 +33,12 @@ class Workers:
     def map(self, function: Callable[..., Result], tasks: Iterable[Any], *shared: Any) -> Iterator[Result]:
         """`function(task, *shared)` for each task, in order. `shared` travels to the workers once."""
         return (function(task, *shared) for task in tasks)
+
+    def map_in_batches(self, function: Callable[..., Result], tasks: Sequence[Any], *shared: Any) -> Iterator[Result]:
+        """`map` for tasks too small to send one by one."""
+        size = max(1, len(tasks) // (_AHEAD * self.count))
+        batches = (tasks[first : first + size] for first in range(0, len(tasks), size))
+        return chain.from_iterable(self.map(_call_each, batches, function, *shared))
 
     def map_saved(
         self, function: Callable[..., Arrays], tasks: Sequence[Any], *shared: Any, folder: Path
@@ -99,9 +108,23 @@ class _Ray(Workers):
             raise
 
 
+def _call_each(tasks: Sequence[Any], function: Callable[..., Result], *shared: Any) -> list[Result]:
+    return [function(task, *shared) for task in tasks]
+
+
 def _call_on_one_core(function: Callable[..., Result], task: Any, shared: tuple[Any, ...]) -> Result:
-    with threadpool_limits(1):
+    with _one_blas_thread():
         return function(task, *shared)
+
+
+def _one_blas_thread() -> Any:
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding the loaded BLAS libraries takes milliseconds, so it is redone only after an import."""
+    return ThreadpoolController()
 
 
 def usable_cores() -> int:
@@ -118,7 +141,7 @@ def start_workers(threads: int | None = None, ray: str | None = None) -> Iterato
     count = threads or usable_cores()
     if ray is None and "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ:
         ray = "auto"
-    with threadpool_limits(1):
+    with _one_blas_thread():
         if ray is not None:
             from sitesmith.parallel.ray_session import ray_session
 

@@ -7,6 +7,7 @@ from sitesmith.models.additive import STEPS_A_BIT, Pwm
 
 NEVER = 1 << 22  # the loss of a base that never occurs: more than any sum of real losses, and safe to add up
 _COARSE = 128
+_LET_THROUGH = 3e-4  # about where rescoring the survivors costs as much as screening four more columns
 
 
 class ExactNull:
@@ -29,6 +30,16 @@ class ExactNull:
     def threshold(self, pvalue: float) -> float:
         """The lowest score whose p-value is at most `pvalue`; above the best score if there is none."""
         return self.best - _most_loss(self.losses, self._background, pvalue, self.worst_loss) / STEPS_A_BIT
+
+    def telling_columns(self, allowed: int) -> tuple[int, int]:
+        """The shortest stretch of columns that, alone, exceeds the allowed loss in nearly all random windows."""
+        coarse, width = self.losses // _COARSE, len(self.losses)
+        totals = np.append(0, np.minimum(self.losses, allowed + 1) @ self._background).cumsum()
+        for span in range(9, width, 4):
+            first = int((totals[span:] - totals[:-span]).argmax())
+            if _tail(coarse[first : first + span], self._background, allowed // _COARSE)[-1] < _LET_THROUGH:
+                return first, first + span
+        return 0, width
 
 
 @kernel

@@ -8,7 +8,6 @@ import numpy as np
 from sitesmith.models.additive import STEPS_A_BIT
 from sitesmith.models.form import Scorer, known_windows, on_strand
 from sitesmith.models.model import Model
-from sitesmith.scanning.exact_null import ExactNull
 from sitesmith.scanning.pwm_screen import Pattern, PwmScreen
 from sitesmith.scanning.sampled_null import SampledNull
 
@@ -39,17 +38,15 @@ def _as_bits(calls: np.ndarray) -> np.ndarray:
 class PwmFinder:
     """Any number of PWMs in one pass."""
 
-    def __init__(self, models: Sequence[Model], nulls: dict[int, ExactNull], thresholds: dict[int, float]) -> None:
+    def __init__(self, models: Sequence[Model], forward: dict[int, Pattern]) -> None:
         patterns, owners = [], []
-        for index, threshold in thresholds.items():
-            null = nulls[index]
-            allowed = int(min((null.best - threshold) * STEPS_A_BIT, null.worst_loss))
+        for index, pattern in forward.items():
             for reverse in models[index].strands:
-                patterns.append(Pattern(null.losses[::-1, ::-1] if reverse else null.losses, allowed))
-                owners.append((index, reverse, null.best))
+                patterns.append(pattern.reversed() if reverse else pattern)
+                owners.append((index, reverse, pattern.best))
         self._screen = PwmScreen(patterns)
         self._model, self._reverse, self._best = map(np.array, zip(*owners, strict=True))
-        self._cutoffs = {index: cutoffs for index in thresholds if len(cutoffs := models[index].form.cutoffs)}
+        self._cutoffs = {index: cutoffs for index in forward if len(cutoffs := models[index].form.cutoffs)}
 
     def find(self, codes: np.ndarray, first: int, last: int) -> Windows:
         pattern, start, loss = self._screen.find(codes, first, last).T

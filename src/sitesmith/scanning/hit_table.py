@@ -19,7 +19,7 @@ class HitTable:
         self._widths = np.array([model.width for model in models])
         self._runs = np.array([len(model.form.cutoffs) for model in models])
         self._trained = any(model.sites is not None for model in models)
-        self._keys, self._pvalues, self._qvalues = search.significance()
+        self._keys, self._pvalues, self._qvalues = search.significance
         self.rows = 0
         self._empty = self._table(np.zeros(0, search.hits.dtype))
         alternatives = {m.name: m.summary["alternative_name"] for m in models if m.summary.get("alternative_name")}

@@ -24,37 +24,50 @@ class Pattern(NamedTuple):
 
     losses: np.ndarray  # (width, 4), as read along the forward strand
     allowed: int
+    first: int  # the screen reads only the columns from `first` up to `last`
+    last: int
+    best: float
+
+    def reversed(self) -> "Pattern":
+        width = len(self.losses)
+        return self._replace(losses=self.losses[::-1, ::-1], first=width - self.last, last=width - self.first)
+
+
+class _Patterns(NamedTuple):
+    losses: np.ndarray
+    widths: np.ndarray
+    allowed: np.ndarray
+    firsts: np.ndarray
+    spans: np.ndarray
 
 
 class PwmScreen:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
-        self._widths = np.array([len(pattern.losses) for pattern in patterns])
-        self._allowed = np.array([pattern.allowed for pattern in patterns])
-        self._losses = np.full((len(patterns), self._widths.max(), N + 1), NEVER, np.int32)
-        for losses, pattern in zip(self._losses, patterns, strict=True):
-            losses[: len(pattern.losses), :N] = pattern.losses
-        order = self._widths.argsort(kind="stable")
+        allowed, firsts, lasts = np.array([pattern[1:4] for pattern in patterns]).T.copy()
+        widths, spans = np.array([len(pattern.losses) for pattern in patterns]), lasts - firsts
+        losses = np.full((len(patterns), widths.max(), N + 1), NEVER, np.int32)
+        for own, pattern in zip(losses, patterns, strict=True):
+            own[: len(pattern.losses), :N] = pattern.losses
+        self._patterns = _Patterns(losses, widths, allowed, firsts, spans)
         self._groups = []
-        for members in np.split(order, range(_PATTERNS_A_GROUP, len(order), _PATTERNS_A_GROUP)):
+        for members in np.split(spans.argsort(kind="stable"), range(_PATTERNS_A_GROUP, len(spans), _PATTERNS_A_GROUP)):
             stride = LANES // len(members) // 4 * 4
-            table = aligned_zeros(((stride + self._widths[members].max() + 2) // 4, 256, LANES), np.uint8)
-            _tabulate(table, members, stride, self._losses, self._widths, self._allowed)
+            table = aligned_zeros(((stride + spans[members].max() + 2) // 4, 256, LANES), np.uint8)
+            _tabulate(table, members, stride, self._patterns)
             self._groups.append((table, members, stride))
 
     def find(self, codes: np.ndarray, first: int, last: int) -> np.ndarray:
         """Rows of (pattern, start, loss) for the hits that start from `first` up to `last`."""
-        spare = max(len(table) for table, _, _ in self._groups)
-        packed = _pack(codes[first:], spare)
-        exact = self._losses, self._widths, self._allowed
-        found = np.concatenate([_find(*group, *exact, codes[first:], packed, last - first) for group in self._groups])
+        codes = codes[first:]
+        packed = _pack(codes, max(len(table) for table, _, _ in self._groups))
+        found = np.concatenate([_find(*group, self._patterns, codes, packed, last - first) for group in self._groups])
         found[:, 1] += first
         return found
 
 
 @kernel
-def _tabulate(
-    table: np.ndarray, members: np.ndarray, stride: int, losses: np.ndarray, widths: np.ndarray, allowed: np.ndarray
-) -> None:
+def _tabulate(table: np.ndarray, members: np.ndarray, stride: int, patterns: _Patterns) -> None:
+    losses, _, allowed, firsts, spans = patterns
     shares = np.empty((4, 4, LANES), np.float32)
     for byte in range(len(table)):
         for lane in range(LANES):
@@ -63,7 +76,9 @@ def _tabulate(
                     share = 255.0
                     if lane // stride < len(members):
                         pattern, position = members[lane // stride], 4 * byte + slot - lane % stride
-                        loss = losses[pattern, position, base] if 0 <= position < widths[pattern] else 0
+                        loss = (
+                            losses[pattern, firsts[pattern] + position, base] if 0 <= position < spans[pattern] else 0
+                        )
                         share = min(254 * loss / (allowed[pattern] + 0.5), 255.0)
                     shares[slot, base, lane] = share
         for word in range(256):
@@ -93,8 +108,9 @@ def _screen(table: np.ndarray, packed: np.ndarray, bytes_a_step: int, first: int
         for ahead in range(1, len(table)):
             lanes = add(lanes, load(table, (ahead * 256 + packed[np.uintp(byte + ahead)]) * LANES))
         passed = unsaturated(lanes)
-        out[np.uintp(count), 0], out[np.uintp(count), 1] = byte, passed
-        count += passed != 0
+        if passed:
+            out[count, 0], out[count, 1] = byte, passed
+            count += 1
     return count
 
 
@@ -103,16 +119,15 @@ def _find(
     table: np.ndarray,
     members: np.ndarray,
     stride: int,
-    losses: np.ndarray,
-    widths: np.ndarray,
-    allowed: np.ndarray,
+    patterns: _Patterns,
     codes: np.ndarray,
     packed: np.ndarray,
     limit: int,
 ) -> np.ndarray:
+    losses, widths, allowed, firsts, _ = patterns
     steps = 1024
     survivors, hits, count = np.empty((steps, 2), np.uint64), np.empty((1024, 3), np.int64), 0
-    bytes_a_step, end = stride // 4, (limit + 3) // 4
+    bytes_a_step, end = stride // 4, (min(limit + losses.shape[1], len(codes)) + 3) // 4
     for first in range(0, end, steps * bytes_a_step):
         passing = _screen(table, packed, bytes_a_step, first, min(first + steps * bytes_a_step, end), survivors)
         if count + passing * LANES > len(hits):
@@ -125,8 +140,9 @@ def _find(
             while passed:
                 lane = lowest_bit(passed)
                 passed &= passed - np.uint64(1)
-                pattern, start = members[lane // stride], 4 * np.int64(survivors[survivor, 0]) + lane % stride
-                if start < limit and start + widths[pattern] <= len(codes):
+                pattern = members[lane // stride]
+                start = 4 * np.int64(survivors[survivor, 0]) + lane % stride - firsts[pattern]
+                if 0 <= start < limit and start + widths[pattern] <= len(codes):
                     loss = 0
                     for position in range(widths[pattern]):
                         loss += losses[pattern, position, codes[start + position]]

@@ -1,8 +1,12 @@
 """Benjamini-Hochberg q-values from counts of p-value levels, so that memory does not follow the number of hits."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
+
+from sitesmith.parallel import Workers
 
 _PENDING = 1 << 19
 
@@ -37,14 +41,17 @@ class LevelCounts:
         return self._parts[0]
 
     def significance(
-        self, pvalues_of: Callable[[int, np.ndarray], np.ndarray], tests_of: Callable[[int], int]
+        self, nulls: Mapping[int, Any], tests: Sequence[int], workers: Workers
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Sorted keys, each with its p-value and q-value."""
+        """Sorted keys, each with its p-value and q-value. `tests` counts the windows and strands of each model."""
         keys, counts = self._merged()
-        pvalues, qvalues = np.empty(len(keys)), np.empty(len(keys))
-        models, firsts = np.unique(keys >> 32, return_index=True)
-        for model, first, last in zip(models.tolist(), firsts, [*firsts[1:], len(keys)], strict=False):
-            p = pvalues[first:last] = pvalues_of(model, keys[first:last] & 0xFFFFFFFF)
-            ratios = p * tests_of(model) / counts[first:last].cumsum()
-            qvalues[first:last] = np.minimum.accumulate(ratios[::-1])[::-1].clip(max=1)
+        spans = pairwise(keys.searchsorted(np.arange(len(tests) + 1) << 32))
+        tasks = [(nulls[m], keys[a:b] & 0xFFFFFFFF, counts[a:b], tests[m]) for m, (a, b) in enumerate(spans)]
+        pvalues, qvalues = map(np.concatenate, zip(*workers.map_in_batches(_adjust, tasks), strict=True))
         return keys, pvalues, qvalues
+
+
+def _adjust(task: tuple[Any, np.ndarray, np.ndarray, int]) -> tuple[np.ndarray, np.ndarray]:
+    null, levels, counts, tests = task
+    pvalues = null.pvalues(levels)
+    return pvalues, np.minimum.accumulate(np.minimum(pvalues * tests / counts.cumsum(), 1)[::-1])[::-1]

@@ -1,6 +1,7 @@
 """The passes over a genome: all PWMs in one, and each other model in its own, so that one scorer is held at a time."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +18,7 @@ from sitesmith.scanning.chunk_hits import Reporting, chunk_hits
 from sitesmith.scanning.collectors import Best, Spill
 from sitesmith.scanning.exact_null import ExactNull
 from sitesmith.scanning.finders import Finder, PwmFinder, ScorerFinder
+from sitesmith.scanning.pwm_screen import Pattern
 from sitesmith.scanning.qvalues import LevelCounts
 from sitesmith.scanning.sampled_null import SMALLEST_PVALUE, SampledNull
 
@@ -24,7 +26,7 @@ log = logging.getLogger(__name__)
 
 DEFAULT_PVALUE = 1e-4
 _HITS_A_CHUNK = 100_000
-_PWM_CHUNK, _OTHER_CHUNK, _SMALLEST_CHUNK = 1 << 20, 1 << 17, 1 << 10
+_PWM_CHUNK, _OTHER_CHUNK, _SMALLEST_CHUNK = 1 << 22, 1 << 17, 1 << 10
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Search:
             reporting,
         )
         self.hits = Best(reporting.dtype, rule.top) if rule.top else Spill(reporting.dtype)
-        self.count_windows = cache(genome.count_windows)
+        self._count_windows = cache(genome.count_windows)
         self._counts = LevelCounts()
         self._exact = {i: ExactNull(m.form, background) for i, m in enumerate(models) if isinstance(m.form, Pwm)}
         self._nulls: dict[int, ExactNull | SampledNull] = dict(self._exact)
@@ -86,12 +88,8 @@ class Search:
         for index, model in enumerate(self.models):
             if index not in self._exact:
                 self._search_with_scorer(index, model, seed)
-
-    def significance(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return self._counts.significance(
-            lambda index, levels: self._nulls[index].pvalues(levels),
-            lambda index: self.count_windows(self.models[index].width) * len(self.models[index].strands),
-        )
+        tests = [self._count_windows(model.width) * len(model.strands) for model in self.models]
+        self.significance = self._counts.significance(self._nulls, tests, workers)
 
     def _until_filled(self, indices: list[int], finder_for: Callable[[list[int], float], Finder | None]) -> None:
         pvalue = self._pvalue
@@ -105,7 +103,9 @@ class Search:
 
     def _pass(self, finder: Finder, indices: list[int], pvalue: float) -> None:
         # Outside --top every pass must cut the same chunks, so the size follows all the models, not this pass's.
-        largest = _PWM_CHUNK if len(self._exact) == len(self.models) else _OTHER_CHUNK
+        largest = _OTHER_CHUNK
+        if len(self._exact) == len(self.models):
+            largest = max(largest, _PWM_CHUNK // math.isqrt(len(self.models)))
         rate = 2 * len(self.models) * (1e-2 if self._rule.relative_score is not None else pvalue)
         size = self._chunk_size or int(np.clip(_HITS_A_CHUNK / rate, _SMALLEST_CHUNK, largest))
         results = self._workers.map(
@@ -117,22 +117,14 @@ class Search:
             self._counts.add(*passed)
 
     def _pwm_finder(self, indices: list[int], pvalue: float) -> Finder | None:
-        thresholds = {index: self._pwm_threshold(index, pvalue) for index in indices}
-        reachable = {index: score for index, score in thresholds.items() if score <= self._exact[index].best}
+        tasks = [(self._exact[index], self.models[index].form.cutoffs) for index in indices]
+        patterns = self._workers.map_in_batches(_pattern, tasks, self._rule, pvalue)
+        reachable = {index: pattern for index, pattern in zip(indices, patterns, strict=True) if pattern}
         if len(reachable) < len(indices) and not self._rule.top and not self._rule.decision:
             best = {i: self._exact[i].pvalues(np.zeros(1, int))[0] for i in indices if i not in reachable}
             names = listing((f"{self.models[index].name} (best p = {p:.1e})" for index, p in best.items()), 20)
             log.warning(f"Too short ever to pass p <= {pvalue:g}: {names}. Use --relative-score, or a larger --pvalue.")
-        return PwmFinder(self.models, self._exact, reachable) if reachable else None
-
-    def _pwm_threshold(self, index: int, pvalue: float) -> float:
-        null, cutoffs, rule = self._exact[index], self.models[index].form.cutoffs, self._rule
-        if rule.relative_score is not None:
-            return null.best - (1 - rule.relative_score) * null.worst_loss / STEPS_A_BIT
-        if rule.decision:
-            cutoff = cutoffs.min() if rule.consensus else cutoffs.mean()
-            return (np.floor(cutoff * STEPS_A_BIT) + 1) / STEPS_A_BIT
-        return null.threshold(pvalue)
+        return PwmFinder(self.models, reachable) if reachable else None
 
     def _search_with_scorer(self, index: int, model: Model, seed: int) -> None:
         form, rule = model.form, self._rule
@@ -149,3 +141,16 @@ class Search:
             return ScorerFinder(index, model, scorer, null, screens)
 
         self._until_filled([index], finder)
+
+
+def _pattern(task: tuple[ExactNull, np.ndarray], rule: Rule, pvalue: float) -> Pattern | None:
+    """What the screen needs of one PWM, or None if no window can pass."""
+    null, cutoffs = task
+    if rule.relative_score is not None:
+        allowed = int((1 - rule.relative_score) * null.worst_loss)
+    elif rule.decision:
+        allowed = math.ceil((null.best - (cutoffs.min() if rule.consensus else cutoffs.mean())) * STEPS_A_BIT) - 1
+    else:
+        allowed = round((null.best - null.threshold(pvalue)) * STEPS_A_BIT)
+    allowed = min(allowed, null.worst_loss)
+    return Pattern(null.losses, allowed, *null.telling_columns(allowed), null.best) if allowed >= 0 else None

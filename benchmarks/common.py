@@ -1,0 +1,49 @@
+"""What the benchmarks share: the reference data, a timer and a table."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import sitesmith
+from sitesmith.sites.placing import read_factors
+from sitesmith.sites.terrain import Terrain
+from sitesmith.sites.training import read_genome
+
+DATA = Path(os.environ.get("SITESMITH_DATA", "../shared/data"))
+GENOME = DATA / "ecoli/genome/U00096.2_MG1655-K12.fasta.gz"
+SITES = DATA / "ecoli/regulondb/6.3/BindingSiteSet.txt"
+GENES = DATA / "ecoli/regulondb/6.3/GeneProductSet.txt"
+
+
+def require_data():
+    if not DATA.is_dir():
+        print(f"Skipped: no reference data at {DATA}. Set SITESMITH_DATA; docs/data.md says where to get it.")
+        sys.exit(0)
+
+
+def published_tables():
+    names = ["dnashape/pentamer_mc.tsv", "steps/miniabc_tetramer.tsv", "orchid/tetramer.tsv"]
+    return sitesmith.import_tables([DATA / "dna" / name for name in names])
+
+
+def regulondb(tf=None):
+    """The factors of RegulonDB 6.3, and the genome's non-coding DNA."""
+    genome, genes = read_genome(GENOME, GENES, None)
+    return read_factors(SITES, genome, tf), Terrain.of(genome, genes, seed=0)
+
+
+def timed(function, repeats=1):
+    """The shortest time, and the result."""
+    best = float("inf")
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = function()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def row(*cells):
+    print(
+        "| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
