@@ -1,0 +1,103 @@
+"""The stages of a build in their order, with what each table records of its making."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import openmm
+
+from sitesmith import __version__
+from sitesmith.errors import InputError, require_choice
+from sitesmith.io.files import PathLike
+from sitesmith.parallel.workers import Arrays, Workers
+from sitesmith.physics import dynamics, interaction
+from sitesmith.physics.amino import AMINO_ACIDS
+from sitesmith.physics.averages import SHAPES, shape_table
+from sitesmith.physics.forcefield import ForceField
+from sitesmith.physics.grid import energy_grid, grid_structures
+from sitesmith.physics.groups import GROUPS
+from sitesmith.physics.interaction import Probe
+from sitesmith.physics.probes import find_probe
+from sitesmith.physics.recipe import FRAME_PS, PROTEIN_FORCE_FIELD, Recipe
+from sitesmith.physics.reduction import reduce_energies, save_energies
+from sitesmith.physics.rotamers import read_rotamers
+from sitesmith.physics.trimers import mean_shapes
+from sitesmith.tables.table import Table
+
+log = logging.getLogger(__name__)
+
+
+class Build:
+    def __init__(
+        self, work: Path, recipe: Recipe, force_field: Sequence[PathLike], replicas: int, seed: int, platform: str
+    ) -> None:
+        platforms = map(openmm.Platform.getPlatform, range(openmm.Platform.getNumPlatforms()))
+        require_choice("--platform", platform, [known.getName() for known in platforms])
+        self.work, self.recipe, self.force_field = work, recipe, ForceField.find(force_field)
+        self.simulations = [
+            simulation
+            for replica in range(replicas)
+            for simulation in dynamics.plan_replica(seed, replica, recipe, self.force_field, platform)
+        ]
+        self.provenance: dict[str, Any] = asdict(recipe) | {
+            "force_field": list(self.force_field.identity),
+            "kelvin": dynamics.KELVIN,
+            "replicas": replicas,
+            "simulations": len(self.simulations),
+            "simulated_ps": round(len(self.simulations) * recipe.frames * FRAME_PS, 1),
+            "seed": seed,
+            "platform": platform,
+            "version": __version__,
+            "openmm_version": openmm.__version__,
+        }
+        self._probe_sets: dict[str, list[Probe]] = {}
+        self._grid_provenance: dict[str, Any] = {}
+
+    def choose_probes(
+        self, names: Sequence[str], own: Sequence[PathLike], force_field: Sequence[PathLike], rotamers: PathLike | None
+    ) -> None:
+        sources = {"amino": AMINO_ACIDS, "groups": list(GROUPS), "probes": own}
+        # A GROMACS force field covers proteins as well as DNA.
+        default = self.force_field.files if self.force_field.is_gromacs else [PROTEIN_FORCE_FIELD]
+        chosen = ForceField.find(force_field or default)
+        library = read_rotamers(rotamers) if rotamers else None
+        for name in (name for name in sources if name in names):
+            probes = self._probe_sets[name] = [find_probe(source, chosen, library) for source in sources[name]]
+            if len({probe.name for probe in probes}) < len(probes):
+                raise InputError("Two probes have the same name. Give each once, and each file a name of its own.")
+        self._grid_provenance = {
+            "probe_force_field": list(chosen.identity),
+            "rotamers": Path(rotamers).name if rotamers else "chi1 scan",
+            "dielectric": f"{interaction.DIELECTRIC_PER_ANGSTROM}r",
+            "grid_kelvin": interaction.KELVIN,
+        }
+
+    def tables(self, workers: Workers, components: int) -> Iterator[Table]:
+        """Each table as soon as it is done."""
+        summaries = self.simulate(workers)
+        shapes = self.shape_tables(summaries)
+        used, left_out = (shapes["step"].provenance[count] for count in ("frames_used", "frames_left_out"))
+        log.info("A pair had come apart in %d of %d frames of a step; those are left out.", left_out, used + left_out)
+        yield from shapes.values()
+        if not self._probe_sets:
+            return
+        structures = grid_structures(mean_shapes(shapes, summaries), self.force_field, workers, self.work / "grid")
+        for name, probes in self._probe_sets.items():
+            provenance = self.provenance | self._grid_provenance | {"probes": [probe.name for probe in probes]}
+            energies = energy_grid(structures, probes, workers, self.work / "grid")
+            save_energies(energies, provenance, self.work / "energies" / f"{name}.parquet")
+            yield reduce_energies(name, energies, provenance, components)
+
+    def simulate(self, workers: Workers) -> list[Arrays]:
+        folder, total, summaries = self.work / "simulations", len(self.simulations), []
+        log.info("%d simulations of %g ps; each is kept in %s as it ends.", total, self.recipe.picoseconds, folder)
+        for summary in workers.map_saved(dynamics.simulate, self.simulations, folder=folder):
+            summaries.append(summary)
+            if len(summaries) % 10 == 0:
+                log.info("Dynamics: %d of %d.", len(summaries), total)
+        return summaries
+
+    def shape_tables(self, summaries: Sequence[Arrays]) -> dict[str, Table]:
+        return {name: shape_table(name, summaries, self.recipe.settling_frames, self.provenance) for name in SHAPES}

@@ -1,0 +1,62 @@
+"""Tables from summaries whose true means are known."""
+
+import numpy as np
+import pytest
+
+from sitesmith.alphabet import encode
+from sitesmith.errors import InputError
+from sitesmith.physics.averages import SHAPES, shape_table
+from sitesmith.physics.sequences import covering_duplexes
+from sitesmith.tables.kmers import centred_kmers, reverse_complement_index
+
+FRAMES, LENGTH = 6, 30
+SEQUENCES = covering_duplexes(LENGTH, np.random.default_rng(0))
+
+
+def true_values(name):
+    shape = SHAPES[name]
+    values = np.random.default_rng(1).normal(size=(4**shape.k, len(shape.columns)))
+    return values + values[reverse_complement_index(shape.k)] * shape.signs
+
+
+def summaries(name, noise=0.0, copies=1):
+    """The end pairs, which are never to be measured, hold nonsense."""
+    rng, truth, made = np.random.default_rng(2), true_values(name), []
+    for sequence in SEQUENCES * copies:
+        values = truth[centred_kmers(encode(sequence), SHAPES[name].k)[2 : -2 if name == "pair" else -3]]
+        values = np.pad(rng.normal(values, noise), [(0 if name == "groove" else 2,) * 2, (0, 0)], constant_values=99)
+        letters = np.frombuffer(sequence.encode(), np.uint8)
+        made.append({"sequence": letters, name: np.tile(values, (FRAMES, 1, 1)), "gap": np.full((FRAMES, LENGTH), 2.9)})
+    return made
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_each_place_counts_for_its_own_kmer_on_both_strands(name):
+    np.testing.assert_allclose(shape_table(name, summaries(name), 0, {}).values, true_values(name), atol=1e-6)
+
+
+def test_settling_frames_and_open_pairs_are_left_out_and_counted():
+    made = summaries("step")
+    for summary in made:
+        summary["step"][0] = 50
+    made[0]["gap"][3, 10] = 6
+    made[0]["step"][3, 8:12] = np.nan
+    table = shape_table("step", made, 1, {})
+    np.testing.assert_allclose(table.values, true_values("step"), atol=1e-6)
+    assert table.provenance["frames_left_out"] == 4
+    assert table.provenance["frames_used"] == len(made) * (FRAMES - 1) * (LENGTH - 5) - 4
+
+
+def test_noisy_tables_are_symmetric_and_their_errors_are_honest():
+    table = shape_table("step", summaries("step", noise=0.7, copies=6), 0, {})
+    np.testing.assert_array_equal(table.values, table.values[reverse_complement_index(4)] * SHAPES["step"].signs)
+    assert np.std((table.values - true_values("step")) / table.standard_errors) == pytest.approx(1, abs=0.15)
+
+
+def test_a_kmer_that_never_holds_is_named():
+    made = summaries("pair")
+    for summary in made:
+        trimers = centred_kmers(encode(summary["sequence"].tobytes().decode()), 3)
+        summary["gap"][:, np.isin(trimers, [0, 63])] = 9
+    with pytest.raises(InputError, match=r"AAA.* came apart"):
+        shape_table("pair", made, 0, {})
