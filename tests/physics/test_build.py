@@ -125,7 +125,7 @@ def test_a_missing_force_field_is_one_line_and_status_2(tmp_path):
         ({"platform": "Abacus"}, "--platform"),
         ({"solvent": "ether"}, "--solvent"),
         ({"length": 4}, "--length"),
-        ({"picoseconds": 2}, "--picoseconds"),
+        ({"picoseconds": 1}, "--picoseconds"),
         ({"only": "probes"}, "--probe"),
         ({"only": "probes", "probe": "unobtainium", "replicas": 1}, "no probe 'unobtainium'"),
         ({"only": "probes", "probe": app.__file__, "replicas": 1}, "not a PDB file"),

@@ -36,6 +36,7 @@ def build(
     picoseconds: Annotated[float, Option(help="Length of each simulation.")] = Recipe.picoseconds,
     settle: Annotated[float, Option(help="Picoseconds left out at the start of each.")] = Recipe.settle,
     replicas: Annotated[int, Option(help="Sets of duplexes, each holding every tetramer.")] = REPLICAS,
+    pooling: Annotated[bool, Option(help="Let similar k-mers share evidence, which lessens noise.")] = True,
     platform: Annotated[str, Option(help="OpenMM platform of the dynamics, such as CUDA or OpenCL.")] = "CPU",
     probe: Annotated[
         Names, Option(metavar="PDB|NAME", help="A molecule, amino acid or group for the table `probes`. Repeatable.")
@@ -68,6 +69,7 @@ def build(
         picoseconds=picoseconds,
         settle=settle,
         replicas=replicas,
+        pooling=pooling,
         platform=platform,
         probe=probe,
         probe_force_field=probe_force_field,

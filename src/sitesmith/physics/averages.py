@@ -10,6 +10,7 @@ from sitesmith.alphabet import encode
 from sitesmith.errors import InputError, listing
 from sitesmith.parallel.workers import Arrays
 from sitesmith.physics.geometry import GROOVES, OTHER_STRAND_SIGNS, PAIR_PARAMETERS, STEP_PARAMETERS
+from sitesmith.physics.pooling import pooled
 from sitesmith.physics.recipe import END_PAIRS
 from sitesmith.tables.kmers import all_kmers, kmer_index, reverse_complement_index
 from sitesmith.tables.table import Table
@@ -17,7 +18,7 @@ from sitesmith.tables.table import Table
 # A pair has come apart when N1 and N3 are further than this, in Å; bonded, they are 2.9 Å apart.
 LONGEST_BOND = 4.0
 # A k-mer seen in few places borrows this many degrees of freedom for its variance from all the others.
-_BORROWED = 2
+_BORROWED = 8
 
 
 class Shape(NamedTuple):
@@ -43,8 +44,13 @@ class Sightings(NamedTuple):
     frames_left_out: int
 
 
-def shape_table(name: str, summaries: Sequence[Arrays], settling_frames: int, provenance: dict[str, Any]) -> Table:
-    """Frames of one simulation are correlated, so the error comes from the spread between sightings of a k-mer."""
+def shape_table(
+    name: str, summaries: Sequence[Arrays], settling_frames: int, pooling: bool, provenance: dict[str, Any]
+) -> Table:
+    """Frames of one simulation are correlated, so the error comes from the spread between sightings of a k-mer.
+
+    It is the error before pooling: a pooled value's own would take the pooling's model on trust.
+    """
     shape = SHAPES[name]
     seen = sightings(name, summaries, settling_frames)
     partner = reverse_complement_index(shape.k)
@@ -57,11 +63,15 @@ def shape_table(name: str, summaries: Sequence[Arrays], settling_frames: int, pr
 
     means = belongs @ seen.means / counts
     squares = belongs @ (seen.means - belongs.T @ means) ** 2
-    pooled = squares.sum(axis=0) / max(1, (counts - 1).sum())
-    errors = np.sqrt((squares + _BORROWED * pooled) / (counts - 1 + _BORROWED) / counts)
+    common = squares.sum(axis=0) / max(1, (counts - 1).sum())
+    errors = np.sqrt((squares + _BORROWED * common) / (counts - 1 + _BORROWED) / counts)
+    for column, sign in enumerate(shape.signs if pooling else []):
+        # What changes sign on the other strand is zero for a palindrome, and tells nothing of other k-mers.
+        free = (distinct != partner[distinct]) | (sign > 0)
+        at = free, column
+        means[at] = pooled(shape.k, distinct[free], means[at], errors[at], sign)
 
     rows = np.searchsorted(distinct, np.minimum(np.arange(len(partner)), partner))
-    # A column that changes sign on the other strand is zero for a palindrome.
     flips = np.sign(partner - np.arange(len(partner)))[:, None]
     values = means[rows] * np.where(shape.signs < 0, flips, 1) + 0.0
     tally = {"frames_used": seen.frames_used, "frames_left_out": seen.frames_left_out}

@@ -28,6 +28,7 @@ def build_tables(
     picoseconds: float = Recipe.picoseconds,
     settle: float = Recipe.settle,
     replicas: int = REPLICAS,
+    pooling: bool = True,
     platform: str = "CPU",
     probe: PathLike | Sequence[PathLike] | None = None,
     probe_force_field: PathLike | Sequence[PathLike] | None = None,
@@ -65,7 +66,7 @@ def build_tables(
     from sitesmith.physics.stages import Build
 
     # Whatever can be refused is refused here, before hours of dynamics.
-    build = Build(work, recipe, as_list(force_field) or [DNA_FORCE_FIELD], replicas, seed, platform)
+    build = Build(work, recipe, as_list(force_field) or [DNA_FORCE_FIELD], replicas, seed, platform, pooling)
     build.choose_probes(names, as_list(probe), as_list(probe_force_field), rotamers)
     output.mkdir(parents=True, exist_ok=True)
     with start_workers(threads, ray) as workers:

@@ -20,8 +20,8 @@ END_PAIRS = 2
 class Recipe:
     length: int = 14
     solvent: str = "gbn2"
-    picoseconds: float = 24.0
-    settle: float = 3.0
+    picoseconds: float = 12.0
+    settle: float = 1.8
 
     def __post_init__(self) -> None:
         require_range("--length", self.length, 2 * END_PAIRS + 2, 100)

@@ -31,11 +31,19 @@ log = logging.getLogger(__name__)
 
 class Build:
     def __init__(
-        self, work: Path, recipe: Recipe, force_field: Sequence[PathLike], replicas: int, seed: int, platform: str
+        self,
+        work: Path,
+        recipe: Recipe,
+        force_field: Sequence[PathLike],
+        replicas: int,
+        seed: int,
+        platform: str,
+        pooling: bool,
     ) -> None:
         platforms = map(openmm.Platform.getPlatform, range(openmm.Platform.getNumPlatforms()))
         require_choice("--platform", platform, [known.getName() for known in platforms])
         self.work, self.recipe, self.force_field = work, recipe, ForceField.find(force_field)
+        self.pooling = pooling
         self.simulations = [
             simulation
             for replica in range(replicas)
@@ -47,6 +55,7 @@ class Build:
             "replicas": replicas,
             "simulations": len(self.simulations),
             "simulated_ps": round(len(self.simulations) * recipe.frames * FRAME_PS, 1),
+            "pooling": pooling,
             "seed": seed,
             "platform": platform,
             "version": __version__,
@@ -100,4 +109,7 @@ class Build:
         return summaries
 
     def shape_tables(self, summaries: Sequence[Arrays]) -> dict[str, Table]:
-        return {name: shape_table(name, summaries, self.recipe.settling_frames, self.provenance) for name in SHAPES}
+        return {
+            name: shape_table(name, summaries, self.recipe.settling_frames, self.pooling, self.provenance)
+            for name in SHAPES
+        }
