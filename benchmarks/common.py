@@ -6,9 +6,7 @@ import time
 from pathlib import Path
 
 import sitesmith
-from sitesmith.sites.placing import read_factors
-from sitesmith.sites.terrain import Terrain
-from sitesmith.sites.training import read_genome
+from sitesmith.sites.inputs import read_inputs
 
 DATA = Path(os.environ.get("SITESMITH_DATA", "../shared/data"))
 GENOME = DATA / "ecoli/genome/U00096.2_MG1655-K12.fasta.gz"
@@ -28,9 +26,8 @@ def published_tables():
 
 
 def regulondb(tf=None):
-    """The factors of RegulonDB 6.3, and the genome's non-coding DNA."""
-    genome, genes = read_genome(GENOME, GENES, None)
-    return read_factors(SITES, genome, tf), Terrain.of(genome, genes, seed=0)
+    """The factors of RegulonDB 6.3, the genome's non-coding DNA, and its genes."""
+    return read_inputs(SITES, GENOME, GENES, tf)
 
 
 def timed(function, repeats=1):

@@ -50,7 +50,7 @@ def limited_time(*arguments):
 def main():
     require_data()
     warnings.simplefilter("ignore")
-    [fis], terrain = regulondb("Fis")
+    [fis], terrain, _ = regulondb("Fis")
     options = Settings("svm-pmm", tables_for("svm-pmm", None))
     windows, positive = examples(fis, terrain, options, flank_of(options.tables))
     vectors = scaled_features(windows, positive, options, selected=False).transform(windows)

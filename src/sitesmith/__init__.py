@@ -11,6 +11,7 @@ _HOMES = {
     "InputError": "errors",
     "build_tables": "physics.build",
     "Model": "models.model",
+    "evaluate_sites": "sites.evaluation",
     "import_tables": "tables.importing",
     "list_tables": "tables.store",
     "load": "models.store",

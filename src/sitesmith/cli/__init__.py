@@ -9,11 +9,12 @@ from typing import Annotated
 import typer
 
 from sitesmith import __version__
-from sitesmith.cli import tables, train, use
+from sitesmith.cli import evaluate, tables, train, use
 from sitesmith.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(train.app, name="train")
+app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(use.app)
 app.add_typer(tables.app, name="tables")
 

@@ -38,7 +38,10 @@ Tables = Annotated[
 ]
 Runs = Annotated[int, Option(help="Repeats with different folds.")]
 Folds = Annotated[int, Option(help="Folds of cross-validation.")]
-Negatives = Annotated[int, Option(help="Background windows to train and test against.")]
+Negatives = Annotated[Path | None, Option(help="Unbound sequences or regions.  [default: from the genome]")]
+NegativeCount = Annotated[int, Option(help="Background windows to train and test against.")]
+Symmetry = Annotated[str, Option(metavar="auto|palindrome|none", help="Whether the site reads alike on both strands.")]
+METHODS = "profile, pwm, bvh, svm-lmm, sitesleuth, svm-pmm, svm-pmm-fs or svmr-pmm-fs."
 Width = Annotated[int | None, Option(help="Bases in a site.  [default: from the sites]")]
 
 

@@ -18,19 +18,22 @@ def sites(
     genome: o.TrainingGenome = None,
     annotation: o.Annotation = None,
     tf: o.Factors = None,
-    method: Annotated[str, Option(help="bvh, svm-lmm, sitesleuth, svm-pmm, svm-pmm-fs or svmr-pmm-fs.")] = "bvh",
+    method: Annotated[str, Option(help=o.METHODS)] = "profile",
     tables: o.Tables = None,
     runs: o.Runs = 1,
     folds: o.Folds = 3,
-    negatives: o.Negatives = 10_000,
+    negatives: o.Negatives = None,
+    negative_count: o.NegativeCount = 10_000,
     width: o.Width = None,
+    symmetry: o.Symmetry = "auto",
+    motifs: Annotated[int, Option(help="In peaks, how many motifs to find.")] = 1,
     chrom_alias: o.ChromAlias = None,
     seed: o.Seed = 0,
     threads: o.Threads = None,
     ray: o.Ray = None,
     quiet: o.Quiet = False,
 ) -> None:
-    """Learn each transcription factor from its known sites.
+    """Learn each transcription factor from its known sites, or from peaks or fragments that hold them.
 
     Example: sitesmith train sites sites.bed --genome genome.fa --annotation genes.gff3 -o models
     """

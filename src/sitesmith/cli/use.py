@@ -23,6 +23,8 @@ def scan(
     format: Annotated[
         str | None, Option(help="tsv, csv, parquet, bed, gff3 or fimo, whatever the file's name.")
     ] = None,
+    annotation: o.Annotation = None,
+    chrom_alias: o.ChromAlias = None,
     pvalue: Annotated[float | None, Option(help="Report hits at or below this p-value.  [default: 1e-4]")] = None,
     top: Annotated[int | None, Option(help="Report each model's best N hits instead.")] = None,
     decision: Annotated[bool, Option("--decision", help="Report what the classifier itself calls a site.")] = False,

@@ -89,6 +89,10 @@ class Genome:
         codes[: max(-start, 0)] = codes[max(length - start, 0) :] = N
         return codes
 
+    def repeat_edges(self) -> np.ndarray:
+        """Where each stretch of lower case, as repeat maskers leave it, begins and ends on the tape."""
+        return self._tape.masked.edges()
+
     def locate(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The record of each tape position, and the position within it."""
         records = self.starts.searchsorted(positions, side="right") - 1
@@ -111,7 +115,7 @@ class Genome:
 
     def count_windows(self, width: int) -> int:
         """Windows of this width on one strand that hold no N."""
-        begin, end = self._tape.runs()
+        begin, end = self._tape.known.edges().reshape(-1, 2).T
         if not len(begin):
             return 0
         in_run = np.maximum(end - width + 1 - begin, 0)

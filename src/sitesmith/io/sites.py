@@ -176,6 +176,8 @@ def _site(row: Row, columns: dict[str, int], first_base: int) -> Site | None:
     if not placed and columns not in (_BED, _NARROW_PEAK):
         return replace(site, letters=_capitals(letters) if columns is _REGULONDB else letters) if letters else None
     start, end = row.integer(columns["start"]) - first_base, row.integer(columns["end"])
+    if start == end and first_base and not letters:  # and an empty interval where only the centre is known
+        return None
     if not 0 <= start < end:
         raise row.error(f"{start + first_base} to {end} is not an interval. Put the lower position first.")
     if len(letters) != end - start:

@@ -13,13 +13,30 @@ _IN_MEMORY = 1 << 26
 _PIECE = 1 << 18  # stays in the processor's cache from text to codes
 
 
+class Runs:
+    """The stretches of the tape where something holds."""
+
+    def __init__(self) -> None:
+        self._edges = [np.zeros(0, np.int64)]
+        self._inside = False
+
+    def extend(self, position: int, holds: np.ndarray | bool) -> None:
+        if holds is not self._inside:
+            self._edges.append(position + np.flatnonzero(np.diff(np.atleast_1d(holds), prepend=self._inside)))
+            self._inside = bool(np.atleast_1d(holds)[-1])
+
+    def edges(self) -> np.ndarray:
+        """Where each stretch begins and ends, in turn."""
+        self._edges = [np.concatenate(self._edges)]
+        return self._edges[0]
+
+
 class Tape:
     def __init__(self) -> None:
         self.size = 0
         self._buffer = np.empty(_IN_MEMORY, np.uint8)  # pages that are never written cost nothing
         self._file: BinaryIO | None = None
-        self._edges = [np.zeros(0, np.int64)]
-        self._in_run = False
+        self.known, self.masked = Runs(), Runs()  # bases that are not N, and those in lower case
 
     def write(self, text: str) -> np.ndarray:
         """Append letters, and count the A, C, G, T and ambiguous ones. Any others are missing from the counts."""
@@ -32,9 +49,9 @@ class Tape:
                 self._file.write(self._buffer[: self.size].data)
                 self._buffer = np.empty(_PIECE, np.uint8)
             codes = self._buffer[0 if self._file else self.size :][: len(letters)]
-            if not _encode(letters, CODES, codes, counts) or not self._in_run:
-                self._edges.append(self.size + np.flatnonzero(np.diff(codes < N, prepend=self._in_run)))
-                self._in_run = bool(codes[-1] < N)
+            all_plain = _encode(letters, CODES, codes, counts)
+            self.known.extend(self.size, True if all_plain else codes < N)
+            self.masked.extend(self.size, False if letters.max() < ord("a") else letters >= ord("a"))
             if self._file:
                 self._file.write(codes.data)
             self.size += len(codes)
@@ -52,11 +69,6 @@ class Tape:
         elif first < last:
             codes[first - start : last - start] = self._buffer[first:last]
         return codes
-
-    def runs(self) -> np.ndarray:
-        """Where each run of known bases begins and ends, as two rows."""
-        self._edges = [np.concatenate(self._edges)]
-        return np.append(self._edges[0], [self.size] * self._in_run).astype(np.int64).reshape(-1, 2).T
 
 
 @kernel

@@ -47,32 +47,30 @@ class Pwm:
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """A linear function of the features, for each run."""
+    """A linear function of the features, for each run. They cover the site and `margin` bases on each side."""
 
     features: Features
     weights: np.ndarray  # (runs, features)
     biases: np.ndarray
+    cutoffs: np.ndarray
+    margin: int = 0
 
     @property
     def width(self) -> int:
-        return self.features.width
+        return self.features.width - 2 * self.margin
 
     @property
     def flank(self) -> int:
-        return self.features.flank
-
-    @property
-    def cutoffs(self) -> np.ndarray:
-        return np.zeros(len(self.biases))
+        return self.features.flank + self.margin
 
     def run(self, index: int) -> "Linear":
-        return replace(self, weights=self.weights[[index]], biases=self.biases[[index]])
+        return replace(self, weights=self.weights[[index]], biases=self.biases[[index]], cutoffs=self.cutoffs[[index]])
 
     def scorer(self) -> "AdditiveScorer":
         merged = MergedTables(self.features.tables)
         runs = (self.features.spread(self.weights) * self.features.factors) @ merged.values.T
         runs[:, 0] += self.biases[:, None]
-        return AdditiveScorer(merged, runs.mean(axis=0), list(runs), self.cutoffs)
+        return AdditiveScorer(merged, runs.mean(axis=0), list(runs), self.cutoffs, self.margin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,22 +79,29 @@ class AdditiveScorer:
     mean: np.ndarray  # (width, rows of the merged tables)
     runs: list[np.ndarray]
     cutoffs: np.ndarray
+    margin: int = 0
 
     def scores(self, codes: np.ndarray, starts: np.ndarray, floor: float = -np.inf) -> np.ndarray:
-        return sum_lookups(self.mean, self.merged.rows(codes), starts)
+        return sum_lookups(self.mean, self.merged.rows(codes), starts - self.margin)
 
     def calls(self, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
         rows = self.merged.rows(codes)
-        return np.column_stack([sum_lookups(run, rows, starts) for run in self.runs]) > self.cutoffs
+        return np.column_stack([sum_lookups(run, rows, starts - self.margin) for run in self.runs]) > self.cutoffs
 
 
 @kernel
 def sum_lookups(table: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
     totals = np.zeros(len(starts))
-    for first in range(0, len(starts), 4096):  # a position at a time over a block, so that its values stay in cache
+    for first in range(
+        0, len(starts), 4096
+    ):  # two positions at a time over a block, so that their values stay in cache
         some, sums = starts[first : first + 4096], totals[first : first + 4096]
-        for position in range(len(table)):
-            values, shifted = table[position], rows[position:]
+        for position in range(0, len(table) - 1, 2):
+            values, following = table[position], table[position + 1]
             for i in range(len(some)):
-                sums[i] += values[shifted[np.uintp(some[i])]]
+                at = np.uintp(some[i] + position)
+                sums[i] += values[rows[at]] + following[rows[at + np.uintp(1)]]
+        if len(table) % 2:
+            for i in range(len(some)):
+                sums[i] += table[-1, rows[some[i] + len(table) - 1]]
     return totals

@@ -40,16 +40,31 @@ class Workers:
         batches = (tasks[first : first + size] for first in range(0, len(tasks), size))
         return chain.from_iterable(self.map(_call_each, batches, function, *shared))
 
+    def map_nested(self, function: Callable[..., Result], tasks: Sequence[Any], *shared: Any) -> Iterator[Result]:
+        """`map` for a function whose last argument is workers. Few tasks run in turn, each with all the workers."""
+        if len(tasks) >= _AHEAD * self.count:
+            return self.map(function, tasks, *shared, SERIAL)
+        return (function(task, *shared, self) for task in tasks)
+
     def map_saved(
-        self, function: Callable[..., Arrays], tasks: Sequence[Any], *shared: Any, folder: Path
+        self,
+        function: Callable[..., Arrays],
+        tasks: Sequence[Any],
+        *shared: Any,
+        folder: Path | None,
+        nested: bool = False,
     ) -> Iterator[Arrays]:
         """`map` that keeps each result in `folder`, under a key made from its inputs, and never runs a task twice."""
+        run = self.map_nested if nested else self.map
+        if folder is None:
+            yield from run(function, tasks, *shared)
+            return
         import joblib
 
         common = joblib.hash((function.__name__, shared))
         paths = [folder / f"{function.__name__}-{joblib.hash((common, task))}.safetensors" for task in tasks]
         missing = {path: task for path, task in zip(paths, tasks, strict=True) if not path.exists()}
-        fresh = self.map(function, missing.values(), *shared)
+        fresh = run(function, list(missing.values()), *shared)
         unsaved = set(missing)
         for path in paths:
             if path in unsaved:

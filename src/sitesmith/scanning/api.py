@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from sitesmith.errors import require_choice, require_range
+from sitesmith.io.annotation import read_genes
 from sitesmith.io.files import PathLike
 from sitesmith.io.genome import Genome
 from sitesmith.io.hits import hits_format, write_hits
@@ -12,6 +13,7 @@ from sitesmith.models.store import PSEUDOCOUNT, load_all
 from sitesmith.parallel import start_workers
 from sitesmith.scanning.background import read_background
 from sitesmith.scanning.chunk_hits import Reporting
+from sitesmith.scanning.genes import GeneMap
 from sitesmith.scanning.hit_table import HitTable
 from sitesmith.scanning.search import Rule, Search
 
@@ -25,6 +27,8 @@ def scan(
     models: Any,
     genome: Any,
     *,
+    annotation: PathLike | None = None,
+    chrom_alias: Any = None,
     output: PathLike | None = None,
     format: str | None = None,
     pvalue: float | None = None,
@@ -53,6 +57,7 @@ def scan(
     rule = Rule(pvalue, top, decision, relative_score, consensus)
     rule.check(loaded)
     genome = Genome.of(genome)
+    genes = None if annotation is None else GeneMap(read_genes(annotation, genome, chrom_alias), genome)
     frequencies = read_background(background, genome)
 
     search = Search(loaded, genome, frequencies, rule, Reporting(loaded, overlaps, format_name == "fimo", consensus))
@@ -60,7 +65,7 @@ def scan(
         search.run(seed, workers, chunk_size)
     shares = dict(zip("ACGT", frequencies.tolist(), strict=True))
     hits = HitTable(
-        search, genome=genome.source, background=shares, rule=asdict(rule), pseudocount=pseudocount, seed=seed
+        search, genes, genome=genome.source, background=shares, rule=asdict(rule), pseudocount=pseudocount, seed=seed
     )
     frame = None
     if output is None:

@@ -29,7 +29,7 @@ class Reporting:
         self.both_strands = both_strands
         self.votes_needed = np.array([(consensus or 0) * bool(len(model.form.cutoffs)) for model in models])
         self.known = {index: _KnownSites(model) for index, model in enumerate(models) if model.sites is not None}
-        self.context = int(self.reach.max() + self.widths.max() + SPACER)
+        self.context = int(self.reach.max() + self.widths.max() + max(SPACER, *(m.form.flank for m in models)))
         self.dtype = np.dtype(
             [
                 *[("start", "i8"), ("model", "i4"), ("level", "i4"), ("score", "f8"), ("calls", "u8")],

@@ -7,12 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from sitesmith.io.stored import stamp
+from sitesmith.scanning.annotate import Annotator
+from sitesmith.scanning.genes import GeneMap
 from sitesmith.scanning.qvalues import level_keys
 from sitesmith.scanning.search import Search
 
 
 class HitTable:
-    def __init__(self, search: Search, **details: Any) -> None:
+    def __init__(self, search: Search, genes: GeneMap | None, **details: Any) -> None:
+        self._annotator = None if genes is None else Annotator(genes, search.models)
         self._search = search
         models = search.models
         self._chroms, self._names = pa.array(search.genome.names), pa.array([model.name for model in models])
@@ -57,6 +60,8 @@ class HitTable:
             marks = np.where(hits["calls"][:, None] >> run & 1, *np.frombuffer(b"yn", np.uint8))
             columns["votes"] = np.bitwise_count(hits["calls"]).astype(np.int64)
             columns["calls"] = _strings(marks * (run < self._runs[model, None]))
+        if self._annotator:
+            columns |= self._annotator.columns(model, hits["start"] + self._widths[model] // 2, self._pvalues[level])
         return pa.table(columns)
 
 

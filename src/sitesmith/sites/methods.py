@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from sitesmith.errors import require_choice
+from sitesmith.sites.aligned_pwm import SLACK, fit_pwm
 from sitesmith.sites.published import fit_bvh, fit_svm
 from sitesmith.sites.recipe import Method
 from sitesmith.tables.store import find_tables
@@ -16,6 +17,7 @@ _PHYSICAL = ("pair", "step", "groove", "amino")
 
 DEFAULT_METHOD = "bvh"
 METHODS = {
+    "pwm": Method(fit_pwm, slack=SLACK),
     "bvh": Method(fit_bvh),
     "svm-lmm": Method(partial(fit_svm, "linear", False), ("letters",)),
     "sitesleuth": Method(partial(fit_svm, "linear", False), ("pair", "step", "groups")),

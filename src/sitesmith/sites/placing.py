@@ -44,6 +44,16 @@ def read_factors(sources: Any, genome: Genome | None, tf: Any = None, aliases: A
     return factors
 
 
+def read_controls(source: Any, genome: Genome | None, aliases: Any) -> np.ndarray:
+    """The codes of the user's own negatives, end to end."""
+    sites = read_sites(source)
+    placed = _place([site for site in sites if not site.letters], genome, aliases) if genome else {}
+    if genome is None and (bare := next((site for site in sites if not site.letters), None)):
+        raise InputError(f"{bare.origin}: this negative has coordinates but no sequence. Add --genome.")
+    given = [encode(site.letters) for site in sites if site.letters]
+    return np.concatenate([*given, *(site.context[MARGIN:-MARGIN] for site in placed.values())])
+
+
 def _group(sites: Sequence[Site]) -> dict[str, list[Site]]:
     groups = defaultdict(list)
     for site in sites:
@@ -102,7 +112,10 @@ def place_coordinates(sites: Sequence[Site], genome: Genome, aliases: Any) -> di
             here = _fetch(genome, record, site.start, site.end, not site.reverse)
             if not _agree(site.letters, here):
                 wrong.append(site)
-        placed[site] = here
+        summit = -1
+        if site.summit is not None and site.start <= site.summit < site.end:
+            summit = site.end - 1 - site.summit if here.reverse else site.summit - site.start
+        placed[site] = here._replace(summit=summit, signal=site.signal or 0.0)
     if wrong:
         raise InputError(
             f"{wrong[0].origin}: {genome.source} does not have {wrong[0].letters[:40]} at these coordinates, and "
@@ -173,5 +186,5 @@ def _distinct(sites: list[Placed]) -> list[Placed]:
     """The first of the sites with the same coordinates. Those without coordinates may be different places alike."""
     first: dict[Any, Placed] = {}
     for index, site in enumerate(sites):
-        first.setdefault((site.position, len(site.context)) if site.position >= 0 else index, site)
+        first.setdefault((site.position, len(site.context), site.summit) if site.position >= 0 else index, site)
     return list(first.values())

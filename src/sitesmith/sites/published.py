@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from sitesmith.alphabet import N
 from sitesmith.errors import InputError
 from sitesmith.io.genome import MAX_WIDTH
 from sitesmith.models.additive import Linear, Pwm
@@ -15,6 +14,7 @@ from sitesmith.models.rbf import Rbf
 from sitesmith.parallel import Workers
 from sitesmith.sites.factor import Factor
 from sitesmith.sites.recipe import Fitted, Settings
+from sitesmith.sites.scoring import with_gaps_of
 from sitesmith.sites.selection import select
 from sitesmith.sites.terrain import Terrain
 from sitesmith.svm import grid
@@ -39,10 +39,8 @@ def examples(factor: Factor, terrain: Terrain, settings: Settings, flank: int) -
     """Windows of the sites and then of the negatives, and which are which."""
     width, rng = site_width(factor, settings), settings.rng(factor, "negatives")
     sites = factor.windows(width + 2 * flank)
-    negatives = terrain.negatives(factor, width, flank, settings.negatives, rng)
-    # Negatives lose the bases that sites lack; otherwise a missing flank would itself mark a site.
-    negatives[sites[rng.integers(len(sites), size=len(negatives))] == N] = N
-    return np.concatenate([sites, negatives]), np.arange(len(sites) + len(negatives)) < len(sites)
+    negatives = terrain.negatives(factor, width, flank, settings.negative_count, rng)
+    return np.concatenate([sites, with_gaps_of(sites, negatives)]), np.arange(len(sites) + len(negatives)) < len(sites)
 
 
 def random_folds(positive: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
@@ -60,7 +58,7 @@ def berg_von_hippel(sites: np.ndarray) -> Pwm:
     return Pwm.from_weights(np.log2(counts / counts.max(axis=1, keepdims=True)))
 
 
-def fit_bvh(factor: Factor, terrain: Terrain, settings: Settings, workers: Workers) -> Fitted:
+def fit_bvh(factor: Factor, terrain: Terrain, settings: Settings, workers: Workers) -> list[Fitted]:
     windows, positive = examples(factor, terrain, settings, flank=0)
     runs = []
     for folds in _folds_of_runs(factor, positive, settings):
@@ -71,7 +69,7 @@ def fit_bvh(factor: Factor, terrain: Terrain, settings: Settings, workers: Worke
         cutoff = best_cutoff(held_out, positive)
         runs.append({"cutoff": cutoff} | measures_of(held_out - cutoff, positive))
     pwm = replace(berg_von_hippel(windows[positive]), cutoffs=np.array([run["cutoff"] for run in runs]))
-    return Fitted(pwm, factor.landmarks(pwm.width), {"negatives": int((~positive).sum()), "runs": runs})
+    return [Fitted(pwm, factor.landmarks(pwm.width), {"negatives": int((~positive).sum()), "runs": runs})]
 
 
 def scaled_features(windows: np.ndarray, positive: np.ndarray, settings: Settings, selected: bool) -> Features:
@@ -89,11 +87,11 @@ def scaled_features(windows: np.ndarray, positive: np.ndarray, settings: Setting
 
 def fit_svm(
     kernel: str, selected: bool, factor: Factor, terrain: Terrain, settings: Settings, workers: Workers
-) -> Fitted:
-    if len(factor) + settings.negatives > MAX_EXAMPLES:
+) -> list[Fitted]:
+    if len(factor) + settings.negative_count > MAX_EXAMPLES:
         raise InputError(
             f"{factor.name} has {len(factor):,} sites, and an SVM takes at most {MAX_EXAMPLES:,} sites and negatives "
-            "together. Give fewer sites or --negatives, or leave out --method."
+            "together. Give fewer sites or a lower --negative-count, or leave out --method."
         )
     windows, positive = examples(factor, terrain, settings, flank_of(settings.tables))
     features = scaled_features(windows, positive, settings, selected)
@@ -121,7 +119,7 @@ def fit_svm(
     landmarks = factor.landmarks(features.width)
     if kernel == "linear":
         offsets = biases - betas @ (vectors**2).sum(axis=1) / 2  # from gaps back to dot products
-        return Fitted(Linear(features, betas @ vectors, offsets), landmarks, summary)
+        return [Fitted(Linear(features, betas @ vectors, offsets, np.zeros(len(cells))), landmarks, summary)]
     used, gammas = betas.any(axis=0), np.array([grid.settings(kernel, cell)[0] for cell in cells])
     summary["support_vectors"] = int(used.sum())
-    return Fitted(Rbf(features, windows[used], betas[:, used], gammas, biases), landmarks, summary)
+    return [Fitted(Rbf(features, windows[used], betas[:, used], gammas, biases), landmarks, summary)]

@@ -2,33 +2,30 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import joblib
-import numpy as np
 
 from sitesmith import __version__
-from sitesmith.errors import InputError, listing, require_range
-from sitesmith.io.annotation import Gene, read_genes
+from sitesmith.errors import InputError, listing
 from sitesmith.io.files import PathLike, safe_file_name
-from sitesmith.io.genome import MAX_WIDTH, Genome
 from sitesmith.models.model import Model
 from sitesmith.models.store import SUFFIX, load
-from sitesmith.parallel import SERIAL, Workers, start_workers
+from sitesmith.parallel import Workers, start_workers
 from sitesmith.progress import progress
+from sitesmith.scanning.genes import GeneMap
+from sitesmith.scanning.priority import learn_context
 from sitesmith.sites.factor import Factor
+from sitesmith.sites.inputs import read_inputs
 from sitesmith.sites.methods import DEFAULT_METHOD, METHODS, tables_for
-from sitesmith.sites.placing import read_factors
 from sitesmith.sites.recipe import Settings
 from sitesmith.sites.terrain import Terrain
+from sitesmith.sites.verdict import report
 
 log = logging.getLogger(__name__)
-
-MAX_RUNS = 32
 
 
 def train_sites(
@@ -41,8 +38,11 @@ def train_sites(
     tables: Any = None,
     runs: int = 1,
     folds: int = 3,
-    negatives: int = 10_000,
+    negatives: Any = None,
+    negative_count: int = 10_000,
     width: int | None = None,
+    symmetry: str = "auto",
+    motifs: int = 1,
     chrom_alias: Any = None,
     output: PathLike | None = None,
     seed: int = 0,
@@ -54,66 +54,51 @@ def train_sites(
     The options are those of `sitesmith train sites`. With `output`, each model is saved as soon as it is done, and one
     that is already there from the same inputs is kept.
     """
-    require_range("--runs", runs, 1, MAX_RUNS)
-    require_range("--folds", folds, 2, 100)
-    require_range("--negatives", negatives, 100)
-    require_range("--width", width, 4, MAX_WIDTH)
-    settings = Settings(method.lower(), tables_for(method.lower(), tables), runs, folds, negatives, width, seed)
-    genome, genes = read_genome(genome, annotation, chrom_alias)
-    factors = read_factors(sites, genome, tf, chrom_alias)
-    terrain = Terrain.of(genome, genes, seed)
-    paths = _paths(output, [factor.name for factor in factors])
+    method = method.lower()
+    settings = Settings(method, tables_for(method, tables), runs, folds, negative_count, width, symmetry, motifs, seed)
+    if motifs > 1 and method != DEFAULT_METHOD:
+        raise InputError("--motifs needs the default method. Leave out --method.")
+    factors, terrain, genes = read_inputs(sites, genome, annotation, tf, negatives, chrom_alias, seed)
+    paths = _paths(output, [name for factor in factors for name in _names(factor, motifs)])
 
-    common = joblib.hash((__version__, settings, terrain))
+    common = joblib.hash((__version__, settings, terrain, genes)) if paths else ""
     keys = {factor.name: joblib.hash((common, factor)) for factor in factors}
-    models = {name: model for name, path in paths.items() if (model := _finished(path, keys[name]))}
-    if models:
-        log.info(f"Kept {listing(models)}, already trained on the same input.")
-    if waiting := [factor for factor in factors if factor.name not in models]:
+    models = {
+        factor.name: _finished([paths.get(name) for name in _names(factor, motifs)], keys[factor.name])
+        for factor in factors
+    }
+    if kept := [name for name, found in models.items() if found]:
+        log.info(f"Kept {listing(kept)}, already trained on the same input.")
+    if waiting := [factor for factor in factors if not models[factor.name]]:
         with start_workers(threads, ray) as workers:
-            trained = for_each_factor(train_factor, waiting, workers, terrain, settings)
-            for model in progress(trained, len(waiting), "Training"):
-                model.summary["inputs"] = keys[model.name]
-                if paths:
-                    model.save(paths[model.name])
-                log.info(describe(model))
-                models[model.name] = model
-    return [models[factor.name] for factor in factors]
+            trained = workers.map_nested(train_factor, waiting, terrain, genes, settings)
+            for factor, found in zip(waiting, progress(trained, len(waiting), "Training"), strict=True):
+                models[factor.name] = found
+                for model in found:
+                    if paths:
+                        model.summary["inputs"] = keys[factor.name]
+                        model.save(paths[model.name])
+                    report(model)
+    return [model for found in models.values() for model in found]
 
 
-def read_genome(genome: Any, annotation: PathLike | None, aliases: Any) -> tuple[Genome | None, list[Gene]]:
-    if genome is None:
-        if annotation is not None:
-            raise InputError("--annotation needs --genome.")
-        return None, []
-    genome = Genome.of(genome)
-    return genome, [] if annotation is None else read_genes(annotation, genome, aliases)
+def _names(factor: Factor, motifs: int) -> list[str]:
+    return [factor.name, *(f"{factor.name}_motif{number}" for number in range(2, motifs + 1))]
 
 
-def for_each_factor(
-    function: Callable[..., Any], tasks: Sequence[Any], workers: Workers, *shared: Any
-) -> Iterator[Any]:
-    """With plenty of factors each is a task; with few, each in turn spreads its own work over the workers."""
-    if len(tasks) >= 4 * workers.count:
-        return workers.map(function, tasks, *shared, SERIAL)
-    return (function(task, *shared, workers) for task in tasks)
-
-
-def train_factor(factor: Factor, terrain: Terrain, settings: Settings, workers: Workers) -> Model:
-    form, landmarks, summary = METHODS[settings.method].fit(factor, terrain, settings, workers)
+def train_factor(
+    factor: Factor, terrain: Terrain, genes: GeneMap | None, settings: Settings, workers: Workers
+) -> list[Model]:
     parameters = {field.name: getattr(settings, field.name) for field in fields(settings)[2:]}
     parameters["tables"] = [table.name for table in settings.tables]
-    return Model(
-        factor.name, "sites", settings.method, form, parameters, {"sites": len(factor)} | summary, sites=landmarks
-    )
-
-
-def describe(model: Model) -> str:
-    summary = model.summary
-    parts = [f"{model.name}: {model.method} on {summary['sites']:,} sites, {model.width} bases wide"]
-    if f := [run["f"] for run in summary.get("runs", []) if "f" in run]:
-        parts.append(f"cross-validated F {np.mean(f):.2f} at the best parameters")
-    return "; ".join([*parts, *summary.get("notes", [])]) + "."
+    models, fits = [], METHODS[settings.method].fit(factor, terrain, settings, workers)
+    for name, (form, landmarks, summary, located) in zip(_names(factor, settings.motifs), fits, strict=False):
+        sites = factor if located is None else located
+        summary = {"sites": len(sites)} | summary
+        if genes is not None:
+            summary["context"] = learn_context(sites.centres, genes)
+        models.append(Model(name, "sites", settings.method, form, parameters, summary, sites=landmarks))
+    return models
 
 
 def _paths(output: PathLike | None, names: list[str]) -> dict[str, Path]:
@@ -134,8 +119,10 @@ def _paths(output: PathLike | None, names: list[str]) -> dict[str, Path]:
     }
 
 
-def _finished(path: Path, key: str) -> Model | None:
+def _finished(paths: list[Path | None], key: str) -> list[Model]:
+    """The models at these paths, if all were trained on the same input."""
     with suppress(InputError):
-        if (model := load(path)).summary.get("inputs") == key:
-            return model
-    return None
+        models = [load(path) for path in paths if path]
+        if all(model.summary.get("inputs") == key for model in models):
+            return models
+    return []

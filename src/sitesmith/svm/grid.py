@@ -11,6 +11,7 @@ from sitesmith.parallel import SERIAL, Workers
 from sitesmith.svm.gaps import LINEAR
 from sitesmith.svm.measures import average_precision, f_of_decisions
 from sitesmith.svm.solver import Solution, Solver
+from sitesmith.svm.sparse import Neighbours, solve_sparse
 
 Cell = tuple[float, float]  # exponents of 2: (C+, C-) for the linear kernel, (C, gamma) for RBF
 
@@ -45,6 +46,7 @@ def grid_search(
 ) -> list[Search]:
     """One search for each assignment of the examples to folds."""
     searches = [Search(positive) for _ in folds]
+    neighbours = Neighbours.of(distances) if kernel == "rbf" else None
     for step in (None, *_REFINEMENTS):
         tasks = [
             (run, fold, path)
@@ -52,13 +54,15 @@ def grid_search(
             for path in _paths(kernel, _cells(kernel, search, step))
             for fold in np.unique(folds[run]).tolist()
         ]
-        results = workers.map(_held_out, tasks, distances, positive, kernel, folds)
+        results = workers.map(_held_out, tasks, distances, positive, kernel, folds, neighbours)
         for (run, fold, path), held_out in zip(tasks, results, strict=True):
             for cell, values in zip(path, held_out, strict=True):
                 pooled = searches[run].decisions.setdefault(cell, np.zeros(len(positive), np.float32))
                 pooled[folds[run] == fold] = values
         for search in searches:
-            search.f = {cell: f_of_decisions(values, positive) for cell, values in search.decisions.items()}
+            search.f |= {
+                c: f_of_decisions(values, positive) for c, values in search.decisions.items() if c not in search.f
+            }
     return searches
 
 
@@ -76,10 +80,11 @@ def _cells(kernel: str, search: Search, step: float | None) -> list[Cell]:
 
 
 def _paths(kernel: str, cells: Iterable[Cell]) -> list[list[Cell]]:
-    """Cells that differ only by a common factor on both costs, lowest first: each starts the next one well."""
-    paths = defaultdict(list)
-    for cell in sorted(cells):
-        paths[cell[0] - cell[1] if kernel == "linear" else cell[1]].append(cell)
+    """Cells that share a solver, lowest costs first: those of one gamma, or half of the linear grid."""
+    paths, cells = defaultdict(list), sorted(cells, key=lambda cell: (sum(cell), cell))
+    for cell in cells:
+        middle = cells[len(cells) // 2]
+        paths[cell[0] - cell[1] > middle[0] - middle[1] if kernel == "linear" else cell[1]].append(cell)
     return list(paths.values())
 
 
@@ -100,7 +105,11 @@ def _held_out(
     positive: np.ndarray,
     kernel: str,
     folds: Sequence[np.ndarray],
+    neighbours: Neighbours | None,
 ) -> list[np.ndarray]:
     run, fold, path = task
     held = folds[run] == fold
-    return [solution.decisions[held] for solution in _follow(path, distances, positive, kernel, ~held)]
+    gamma, solutions = settings(kernel, path[0])[0], None
+    if neighbours and neighbours.suffice_for(gamma):
+        solutions = solve_sparse(neighbours, positive, ~held, gamma, [settings(kernel, cell)[1] for cell in path])
+    return [solution.decisions[held] for solution in solutions or _follow(path, distances, positive, kernel, ~held)]

@@ -19,6 +19,12 @@ def average_precision(scores: np.ndarray, positive: np.ndarray) -> float:
     return float(np.mean((len(found) - found.searchsorted(found)) / (len(scores) - everything.searchsorted(found))))
 
 
+def roc_auc(scores: np.ndarray, positive: np.ndarray) -> float:
+    """The chance that a positive outscores a negative, with ties counted as half."""
+    others, found = np.sort(scores[~positive]), scores[positive]
+    return float(np.mean(others.searchsorted(found) + others.searchsorted(found, side="right")) / (2 * len(others)))
+
+
 def best_cutoff(scores: np.ndarray, positive: np.ndarray) -> float:
     """The cutoff with the best F for `scores > cutoff`, midway between two scores."""
     levels, level = np.unique(-scores, return_inverse=True)
@@ -34,4 +40,5 @@ def measures_of(decisions: np.ndarray, positive: np.ndarray) -> dict[str, float]
         "precision": float(found.sum() / max(len(found), 1)),
         "recall": float(found.sum() / positive.sum()),
         "average_precision": average_precision(decisions, positive),
+        "roc_auc": roc_auc(decisions, positive),
     }

@@ -1,4 +1,4 @@
-"""Solve the SVM along a path of rising costs, on a small working set that grows by whatever violates the margin."""
+"""Solve the SVM for a series of costs, on a small working set that grows by whatever violates the margin."""
 
 from typing import NamedTuple
 
@@ -19,8 +19,17 @@ class Solution(NamedTuple):
     decisions: np.ndarray  # of every example, held-out ones too
 
 
+class _Start(NamedTuple):
+    beta: np.ndarray
+    gradient: np.ndarray
+    highest: float
+    lowest: float
+    slope: float  # the dual objective at `scale * beta` is scale * slope - scale**2 * curvature / 2
+    curvature: float
+
+
 class Solver:
-    """One kernel and one training set. Each `solve` starts from the last, so costs must not fall."""
+    """One kernel and one training set. Each `solve` starts from the best of the earlier solutions."""
 
     def __init__(
         self, distances: np.ndarray, positive: np.ndarray, train: np.ndarray, gamma: float, tolerance: float = TOLERANCE
@@ -30,14 +39,15 @@ class Solver:
         self._label = np.where(positive, 1.0, -1.0)
         self._beta = np.zeros(len(positive))
         self._gradient = self._label.copy()
+        self._earlier: list[_Start] = []
         nobody = np.zeros(0, np.intp)
         self._working = WorkingSet(distances, gamma, nobody, np.empty((0, 0), np.float32), nobody)
 
     def solve(self, positive_cost: float, negative_cost: float) -> Solution:
         low, high = -negative_cost * self._negative, positive_cost * self._positive
-        self._stretch(low, high)
-        beta, gradient = self._beta, self._gradient
-        for _ in range(_MAX_ROUNDS):
+        self._start(positive_cost, negative_cost)
+        beta, gradient = np.clip(self._beta, low, high, out=self._beta), self._gradient
+        for rounds in range(_MAX_ROUNDS):
             can_rise, can_fall = beta < high, beta > low
             rising, falling = np.where(can_rise, gradient, -np.inf), np.where(can_fall, gradient, np.inf)
             top, bottom, free = rising.max(), falling.min(), can_rise & can_fall
@@ -48,17 +58,23 @@ class Solver:
             urge[free] = urge[rising.argmax()] = urge[falling.argmin()] = np.inf
             self._admit(urge)
             self._improve(low, high, bias, max(0.8 * self._tolerance, 0.05 * (top - bottom)))
-        return Solution(beta.copy(), bias, bias + self._label - gradient)
+        if rounds:
+            curvature = max(beta @ (self._label - gradient), 1e-300)
+            self._earlier.append(_Start(beta, gradient, beta.max(), -beta.min(), beta @ self._label, curvature))
+        return Solution(beta, bias, bias + self._label - gradient)
 
-    def _stretch(self, low: np.ndarray, high: np.ndarray) -> None:
-        """Scale the last solution as far as pays within the new bounds; betas at a bound often stay at it."""
-        beta = self._beta
-        if support := beta.nonzero()[0].tolist():
-            room = (np.where(beta > 0, high, low)[support] / beta[support]).min()
-            scale = min(room, beta @ self._label / max(beta @ (self._label - self._gradient), 1e-300))
-            if scale > 1.01:
-                np.clip(beta * scale, low, high, out=beta)
-                self._gradient = self._label + scale * (self._gradient - self._label)
+    def _start(self, positive_cost: float, negative_cost: float) -> None:
+        """Take the earlier solution that is best once scaled to the new bounds: betas at a bound often stay at it."""
+        if not self._earlier:
+            self._beta, self._gradient = np.zeros(len(self._label)), self._label.copy()
+            return
+        highest, lowest, slope, curvature = np.array([start[2:] for start in self._earlier]).T
+        ideal = np.where(np.abs(slope / curvature - 1) < 0.01, 1, slope / curvature)  # a hard margin stays as it is
+        scales = np.minimum(np.minimum(positive_cost / highest, negative_cost / lowest), ideal)
+        best = np.argmax(scales * slope - scales**2 * curvature / 2)
+        scale = scales[best]
+        self._beta = scale * self._earlier[best].beta
+        self._gradient = self._label + scale * (self._earlier[best].gradient - self._label)
 
     def _admit(self, urge: np.ndarray) -> None:
         """Bring in the free examples and the worst violators. Cached rows are kept while most members matter."""

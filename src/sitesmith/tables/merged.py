@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sitesmith.alphabet import N
+from sitesmith.jit import kernel
 from sitesmith.tables.kmers import centred_kmers
 from sitesmith.tables.table import Table
 
@@ -23,14 +25,23 @@ class MergedTables:
     def rows(self, codes: np.ndarray) -> np.ndarray:
         if not self._ks:
             return np.zeros(len(codes), np.uint32)
-        rows = centred_kmers(codes, self._ks[0])
-        offset = 4 ** self._ks[0]
-        for k in self._ks[1:]:
-            unknown = rows == offset
-            if unknown.any():
-                rows[unknown] += centred_kmers(codes, k)[unknown]
-            offset += 4**k
-        return rows
+        return _rows(codes, np.array(self._ks))
+
+
+@kernel
+def _rows(codes: np.ndarray, ks: np.ndarray) -> np.ndarray:
+    rows = centred_kmers(codes, ks[0])
+    for position in range(len(rows)):
+        if rows[position] == 1 << 2 * ks[0]:
+            for k in ks[1:]:
+                index, first = 0, position - (k - 1) // 2
+                for at in range(first, first + k):
+                    known = index < 1 << 2 * k and 0 <= at < len(codes) and codes[at] < N
+                    index = index << 2 | codes[at] if known else 1 << 2 * k
+                rows[position] += index
+                if index < 1 << 2 * k:
+                    break
+    return rows
 
 
 def _within(table: Table, k: int) -> np.ndarray:
