@@ -11,14 +11,19 @@ _HOMES = {
     "InputError": "errors",
     "build_tables": "physics.build",
     "Model": "models.model",
+    "bootstrap_consensus": "scanning.validation",
     "evaluate_sites": "sites.evaluation",
     "import_tables": "tables.importing",
     "list_tables": "tables.store",
     "load": "models.store",
     "load_all": "models.store",
+    "plot_bootstrap": "report.evaluation",
+    "plot_evaluation": "report.evaluation",
     "predict": "models.predict",
     "scan": "scanning.api",
+    "summarise": "sites.comparison",
     "train_sites": "sites.training",
+    "validate": "scanning.validation",
 }
 __all__ = sorted(_HOMES)
 

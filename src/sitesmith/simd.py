@@ -103,6 +103,14 @@ def lowest_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.uint64), build
 
 
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), build
+
+
 def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
     """An array that starts on a cache line, so that no vector load straddles two."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize

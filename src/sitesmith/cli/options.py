@@ -45,6 +45,6 @@ METHODS = "profile, pwm, bvh, svm-lmm, sitesleuth, svm-pmm, svm-pmm-fs or svmr-p
 Width = Annotated[int | None, Option(help="Bases in a site.  [default: from the sites]")]
 
 
-def passed_on(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A command's arguments as its library call takes them: under the same names, less what only the terminal needs."""
-    return {name: value for name, value in arguments.items() if name != "quiet"}
+def passed_on(arguments: dict[str, Any], *own: str) -> dict[str, Any]:
+    """A command's arguments as its library call takes them: under the same names, less the command's own."""
+    return {name: value for name, value in arguments.items() if name not in ("quiet", *own)}

@@ -39,7 +39,7 @@ def open_output(output: PathLike | None) -> Iterator[BinaryIO]:
 
 
 def write_frame(frame: Any, output: PathLike | None) -> None:
-    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    table = pa.table({name: pa.array(column) for name, column in frame.items()})
     write_batches([table], table.schema, output, format_of(output))
 
 

@@ -18,6 +18,7 @@ from sitesmith.parallel import SERIAL, Workers, start_workers
 from sitesmith.progress import progress
 from sitesmith.scanning.genes import GeneMap
 from sitesmith.sites import protocols
+from sitesmith.sites.diagnostics import Diagnostics, diagnose
 from sitesmith.sites.factor import Factor
 from sitesmith.sites.inputs import Inputs, read_inputs
 from sitesmith.sites.methods import DEFAULT_METHOD, METHODS, tables_for
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger(__name__)
+
+_COLUMNS = {*protocols.MEASURES, "seconds"}
 
 
 def evaluate_sites(
@@ -40,6 +43,7 @@ def evaluate_sites(
     model: Any = None,
     protocol: str = "nested",
     recovery: bool = True,
+    diagnostics: bool = False,
     min_sites: int = 3,
     tables: Any = None,
     runs: int = 1,
@@ -57,6 +61,7 @@ def evaluate_sites(
     """One row of measures for each factor and method. The options are those of `sitesmith evaluate sites`.
 
     With `output`, finished rows are kept beside it until the table is written, so a run that is cut short resumes.
+    `diagnostics` keeps what `plot_evaluation` needs for its plots of single models.
     """
     import pandas as pd
 
@@ -72,19 +77,25 @@ def evaluate_sites(
         raise InputError(f"No factor has {min_sites} sites. Lower --min-sites.")
 
     rows = _test_models(models, inputs._replace(factors=factors), common)
-    tasks = [(factor, settings, protocol, recovery) for factor in factors for settings in methods]
+    tasks = [(factor, settings, protocol, recovery, diagnostics) for factor in factors for settings in methods]
     folder = None if output is None else Path(f"{output}.tasks")
+    details: list[Diagnostics] = []
     with start_workers(threads, ray) as workers:
         shared = inputs.terrain, inputs.genes, __version__
         results = workers.map_saved(_measure, tasks, *shared, folder=folder, nested=True)
         for (factor, settings, *_), measures in zip(tasks, progress(results, len(tasks), "Evaluating"), strict=True):
-            rows.append(_row(factor, settings.method, {name: float(value) for name, value in measures.items()}))
+            rows.append(
+                _row(factor, settings.method, {name: float(measures.pop(name)) for name in _COLUMNS & measures.keys()})
+            )
+            details += [Diagnostics(factor.name, settings.method, measures)] if measures else []
     frame = pd.DataFrame(rows, columns=["name", "method", "sites", *protocols.MEASURES, "seconds"])
     if len(unmeasured := frame.name[frame.average_precision.isna()].unique()):
         log.warning(f"Too few separate loci to cross-validate {listing(unmeasured)}; their rows are empty.")
     if folder is not None:
         write_frame(frame, output)
         shutil.rmtree(folder, ignore_errors=True)
+    if details:
+        frame.attrs["diagnostics"] = details
     return frame
 
 
@@ -93,17 +104,22 @@ def _row(factor: Factor, method: str, measures: dict[str, float]) -> dict[str, A
 
 
 def _measure(
-    task: tuple[Factor, Settings, str, bool], terrain: Terrain, genes: GeneMap | None, _: str, workers: Workers = SERIAL
+    task: tuple[Factor, Settings, str, bool, bool],
+    terrain: Terrain,
+    genes: GeneMap | None,
+    _: str,
+    workers: Workers = SERIAL,
 ) -> dict[str, np.ndarray]:
-    factor, settings, protocol, with_recovery = task
+    factor, settings, protocol, with_recovery, with_diagnostics = task
     if protocol == "nested" or METHODS[settings.method].slack is not None:
-        measures = protocols.nested(factor, terrain, genes, settings, workers)
+        measures, model = protocols.nested(factor, terrain, genes, settings, workers)
     else:
-        measures = protocols.paper(factor, terrain, genes, settings, workers)
+        measures, model = protocols.paper(factor, terrain, genes, settings, workers)
         if with_recovery:  # which is defined only on held-out loci
-            held_out = protocols.nested(factor, terrain, genes, replace(settings, runs=1), workers)
+            held_out, _last = protocols.nested(factor, terrain, genes, replace(settings, runs=1), workers)
             measures |= {name: value for name, value in held_out.items() if name.startswith("recovery")}
-    return {name: np.array(value) for name, value in measures.items()}
+    arrays = diagnose(model, factor, terrain) if with_diagnostics and model else {}
+    return arrays | {name: np.array(value) for name, value in measures.items()}
 
 
 def _test_models(models: list[Model], inputs: Inputs, settings: Settings) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from sitesmith.errors import require_choice
-from sitesmith.sites.aligned_pwm import SLACK, fit_pwm
+from sitesmith.sites import aligned_pwm, profile
 from sitesmith.sites.published import fit_bvh, fit_svm
 from sitesmith.sites.recipe import Method
 from sitesmith.tables.store import find_tables
@@ -15,9 +15,10 @@ log = logging.getLogger(__name__)
 
 _PHYSICAL = ("pair", "step", "groove", "amino")
 
-DEFAULT_METHOD = "bvh"
+DEFAULT_METHOD = "profile"
 METHODS = {
-    "pwm": Method(fit_pwm, slack=SLACK),
+    DEFAULT_METHOD: Method(profile.fit_profile, (), profile.SLACK),
+    "pwm": Method(aligned_pwm.fit_pwm, slack=aligned_pwm.SLACK),
     "bvh": Method(fit_bvh),
     "svm-lmm": Method(partial(fit_svm, "linear", False), ("letters",)),
     "sitesleuth": Method(partial(fit_svm, "linear", False), ("pair", "step", "groups")),
@@ -31,7 +32,7 @@ def tables_for(method: str, sources: Any) -> tuple[Table, ...]:
     """The user's tables if the method reads physical ones, or else its own."""
     require_choice("--method", method, METHODS)
     own = METHODS[method].tables
-    if own in ((), ("letters",)):
+    if own in ((), ("letters",)) and method != DEFAULT_METHOD:
         if sources:
             log.info(f"{method} reads only letters, so --tables does not apply to it.")
         return tuple(find_tables(own))

@@ -6,16 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from sitesmith.models.form import Form, Scorer
+from sitesmith.models.form import Scorer
 from sitesmith.models.model import Model
-from sitesmith.parallel import SERIAL, Workers
+from sitesmith.parallel import Workers
 from sitesmith.scanning.genes import GeneMap
-from sitesmith.scanning.nulls import null_for
 from sitesmith.scanning.priority import Evidence
 from sitesmith.sites.factor import Factor
 from sitesmith.sites.methods import METHODS
 from sitesmith.sites.recipe import Settings
-from sitesmith.sites.recovery import Ranking, findable, rank_noncoding, recovery
+from sitesmith.sites.recovery import findable, rank_noncoding, ranking_pvalues, recovery
 from sitesmith.sites.scoring import site_scores
 from sitesmith.sites.terrain import Terrain
 from sitesmith.sites.training import train_factor
@@ -28,9 +27,9 @@ _LONGEST_SITE = 100  # recovery matches centres, which says nothing for longer r
 
 def nested(
     factor: Factor, terrain: Terrain, genes: GeneMap | None, settings: Settings, workers: Workers
-) -> dict[str, float]:
-    """Folds by locus. Each model is trained from the start without its fold's sites and negatives."""
-    runs, seconds = [], []
+) -> tuple[dict[str, float], Model | None]:
+    """The measures, and the last model. Folds by locus: each model is trained without its fold's sites and negatives."""
+    runs, seconds, model = [], [], None
     for run in range(settings.runs):
         decisions, positive, recoveries = [], [], []
         for model, training, held, decoys, elapsed in held_out_models(factor, terrain, genes, settings, run, workers):
@@ -41,7 +40,7 @@ def nested(
             recoveries.append(_recoveries(model, scorer, training.centres, held, terrain, genes))
         if decisions:
             runs.append(measures_of(np.concatenate(decisions), np.concatenate(positive)) | _mean(recoveries))
-    return _mean(runs) | ({"seconds": float(np.mean(seconds))} if seconds else {})
+    return _mean(runs) | ({"seconds": float(np.mean(seconds))} if seconds else {}), model
 
 
 def held_out_models(
@@ -65,14 +64,14 @@ def held_out_models(
 
 def paper(
     factor: Factor, terrain: Terrain, genes: GeneMap | None, settings: Settings, workers: Workers
-) -> dict[str, float]:
+) -> tuple[dict[str, float], Model | None]:
     """As published: the width of the longest site, and the best cell's own cross-validation, on random folds."""
     settings = replace(settings, width=settings.width or int(factor.lengths.max()))
     start = time.perf_counter()
     model = train_factor(factor, terrain, genes, settings, workers)[0]
     seconds = (time.perf_counter() - start) / settings.runs
     runs = [{name: run[name] for name in MEASURES if name in run} for run in model.summary.get("runs", [])]
-    return _mean(runs) | {"seconds": seconds}
+    return _mean(runs) | {"seconds": seconds}, model
 
 
 def saved_model(
@@ -108,11 +107,6 @@ def _recoveries(
         evidence = model.name, model.summary.get("context", {}), ranking.centres, genes.around(ranking.centres), pvalues
         measures["recovery_priority"] = recovery(ranking.centres, Evidence.of(genes).priority(*evidence), wanted)
     return measures
-
-
-def ranking_pvalues(form: Form, scorer: Scorer, ranking: Ranking, terrain: Terrain) -> np.ndarray:
-    null = null_for(form, scorer, terrain.composition, 0, SERIAL)
-    return null.pvalues(null.levels(ranking.scores))
 
 
 def _mean(rows: list[dict[str, float]]) -> dict[str, float]:

@@ -7,6 +7,8 @@ from scipy.ndimage import maximum_filter1d
 
 from sitesmith.alphabet import N
 from sitesmith.models.form import Form, Scorer, end_to_end, known_windows, on_strand
+from sitesmith.parallel import SERIAL
+from sitesmith.scanning.nulls import null_for
 from sitesmith.sites.factor import Factor
 from sitesmith.sites.terrain import Terrain
 
@@ -64,3 +66,8 @@ def recovery(centres: np.ndarray, merits: np.ndarray, sites: np.ndarray) -> floa
     best = np.where(near, merits[true], -np.inf).max(axis=1, initial=-np.inf)[near.any(axis=1)]
     precision = (len(true_ranked) - true_ranked.searchsorted(best)) / (len(ranked) - ranked.searchsorted(best))
     return float(precision.sum() / len(sites))
+
+
+def ranking_pvalues(form: Form, scorer: Scorer, ranking: Ranking, terrain: Terrain) -> np.ndarray:
+    null = null_for(form, scorer, terrain.composition, 0, SERIAL)
+    return null.pvalues(null.levels(ranking.scores))

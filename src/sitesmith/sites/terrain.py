@@ -113,9 +113,9 @@ class Terrain:
         starts = rng.choice(starts, min(count, len(starts)), replace=False)
         return source.windows(starts, width, flank, rng.random(len(starts)) < 0.5)
 
-    def decoys(self, factor: Factor, count: int, rng: np.random.Generator) -> Factor:
-        """Random stretches of the background, as long as the factor's sites."""
-        source = self.controls or self.without(factor)
+    def decoys(self, factor: Factor, count: int, rng: np.random.Generator, anywhere: bool = False) -> Factor:
+        """Random stretches of the background, as long as the factor's sites. `anywhere` allows genes too."""
+        source = self.controls or (replace(self, noncoding=self.codes < N) if anywhere else self).without(factor)
         starts = rng.choice(source.starts(min(factor.typical_length, _WHOLLY_NONCODING)), count)
         return source.stretches(starts, rng.choice(factor.lengths, count))
 

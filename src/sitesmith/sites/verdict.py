@@ -56,7 +56,10 @@ def _report_peaks(peaks: dict[str, Any]) -> None:
         if peaks["cut"]
         else ""
     )
-    log.info(f"  Searched {some}{peaks['given']:,} sequences{cut}, against {peaks['negatives']}.")
+    repeats = (
+        f"; {peaks['repeats']:.0%} of their bases are repeats, and were passed over" if peaks["repeats"] > 0.005 else ""
+    )
+    log.info(f"  Searched {some}{peaks['given']:,} sequences{cut}, against {peaks['negatives']}{repeats}.")
     log.info(
         f"  {peaks['share']:.0%} hold the site, a median of {peaks['median_distance']:.0f} bases from the "
         f"{peaks['anchor']}. Held-out sequences against negatives: ROC AUC {peaks['held_out_roc_auc']:.2f}."
