@@ -83,4 +83,4 @@ def demo(
     """Learn LexA from a dozen SOS genes of E. coli, and find more of its regulon."""
     from sitesmith.demo import run_demo
 
-    print(run_demo(**o.passed_on(locals())))
+    print(run_demo(output, seed, threads, ray))

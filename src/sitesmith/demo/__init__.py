@@ -46,7 +46,7 @@ def run_demo(output: PathLike, seed: int = 0, threads: int | None = None, ray: s
     hits = pd.read_csv(folder / "hits.tsv", sep="\t", keep_default_na=False)
     new = hits[~hits.known].nlargest(_SHOWN, "score")[["start", "sequence", "score", "pvalue", "gene", "distance"]]
     table = new.to_string(index=False, formatters={"score": "{:.1f}".format, "pvalue": "{:.0e}".format})
-    return f"\nThe best new hits, with the genes that they lie before:\n\n{table}\n\nAll hits are in {folder / 'hits.tsv'}."
+    return f"\nThe best new hits, and the genes they lie before:\n\n{table}\n\nAll hits are in {folder / 'hits.tsv'}."
 
 
 def _boxes(gene: Gene, genome: Genome) -> list[str]:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from sitesmith.errors import InputError
 from sitesmith.io.delimited import Row, is_integer, split_rows
-from sitesmith.io.files import PathLike, read_lines
+from sitesmith.io.files import PathLike, open_text, read_lines
 from sitesmith.io.genome import Genome
 from sitesmith.io.sequences import parse_genbank
 from sitesmith.io.sites import read_sites, read_strand
@@ -50,9 +50,11 @@ def read_genes(path: PathLike, genome: Genome, aliases: Any = None) -> list[Gene
 
 
 def _parse(path: PathLike) -> list[Gene]:
-    lines = read_lines(path)
+    with open_text(path) as stream:
+        text = stream.read()
+    lines = read_lines(path, text.split("\n"))
     if any(line.startswith("LOCUS ") for _, line in lines[:20]):
-        return _merge(list(_genbank_features(path, "\n".join(line for _, line in lines) + "\n")))
+        return _merge(list(_genbank_features(path, text)))
     table = list(takewhile(lambda item: not item[1].startswith(("##FASTA", ">")), lines))
     rows = [row for row in split_rows(path, table) if not row.is_comment]
     for index, row in enumerate(rows):

@@ -14,7 +14,7 @@ _TEXT_COLUMNS = ("gene", "locus_tag", "product", "operon")
 
 
 class Annotator:
-    """Where a hit has two genes, as between a divergent pair, each column lists both, the nearer first, joined by `;`."""
+    """Between a divergent pair, each column lists both genes, the nearer first, joined by `;`."""
 
     def __init__(self, genes: GeneMap, models: Sequence[Model]) -> None:
         self._map, self._models, self._evidence = genes, models, Evidence(genes)

@@ -22,16 +22,16 @@ _NEARBY = 5000
 _GENERAL_SITES = 20  # the general prior on places counts for this many of the factor's own sites
 
 # Fitted across bacterial factors by benchmarks/fit_priority.py.
-PLACE_SHARES = np.array([0.05, 0.09, 0.22, 0.17, 0.22, 0.10, 0.03, 0.01, 0.08, 0.03])
+PLACE_SHARES = np.array([0.047, 0.111, 0.309, 0.21, 0.136, 0.046, 0.02, 0.005, 0.086, 0.03])
 WEIGHTS = {
-    "surprise": 0.7,
-    "place": 1.0,
-    "known_promoter": 3.0,
-    "near_known": 1.0,
-    "own_gene": 4.0,
-    "near_own_gene": 1.5,
-    "own_family": 2.5,
-    "known_family": 2.5,
+    "surprise": 0.64,
+    "place": 0.92,
+    "known_promoter": 2.3,
+    "near_known": 0.52,
+    "own_gene": 5.09,
+    "near_own_gene": 1.35,
+    "own_family": 2.39,
+    "known_family": 2.26,
 }
 
 

@@ -1,7 +1,7 @@
 """Any model's score distribution on random DNA, far into the tail, by subset simulation (Au and Beck 2001).
 
-Plain sampling finds the top quarter of scores. Markov chains that mutate those windows, and keep a mutation only if the
-window stays in that quarter, then sample the quarter itself; and so on, each stage four times rarer than the last.
+Plain sampling finds the top tenth of scores. Markov chains that mutate those windows, and keep a mutation only if the
+window stays in that tenth, then sample the tenth itself; and so on, each stage ten times rarer than the last.
 """
 
 import numpy as np
@@ -11,11 +11,11 @@ from sitesmith.parallel import Workers
 
 SMALLEST_PVALUE = 1e-10
 _REPLICAS = 4
-_PLAIN_SAMPLES = 4000
-_CHAINS = 200
-_STEPS = 16
-_KEPT = 0.25
-_MOST_STAGES = 30
+_PLAIN_SAMPLES = 8000
+_CHAINS, _DEEP_CHAINS, _DEEP = 400, 100, 1e-7
+_STEPS = 24
+_KEPT = 0.1
+_MOST_STAGES = 20
 
 
 class SampledNull:
@@ -52,23 +52,24 @@ def _simulate(
 
     windows = draw(_PLAIN_SAMPLES, length)
     scores = scorer.scores(*end_to_end(windows, flank))
-    mass, mutations, chains = 1.0, length / 4, np.arange(_CHAINS)[:, None]
+    mass, mutations = 1.0, length / 4
     found, weights = [], []
     for _ in range(_MOST_STAGES):
         floor = np.quantile(scores, 1 - _KEPT, method="lower")
         above = scores > floor
-        if mass < SMALLEST_PVALUE or not above.any():
+        if mass < 20 * SMALLEST_PVALUE or not above.any():
             break
         found.append(scores[~above])
         weights.append(np.full(len(found[-1]), mass / len(scores)))
         mass *= above.mean()
 
-        parents = np.resize(rng.permutation(np.flatnonzero(above)), _CHAINS)
+        chains = _CHAINS if mass > _DEEP else _DEEP_CHAINS
+        parents = np.resize(rng.permutation(np.flatnonzero(above)), chains)
         current, current_scores = windows[parents], scores[parents]
-        windows, scores = np.empty((_STEPS, _CHAINS, length), np.uint8), np.empty((_STEPS, _CHAINS))
+        windows, scores = np.empty((_STEPS, chains, length), np.uint8), np.empty((_STEPS, chains))
         for step in range(_STEPS):
             proposed, count = current.copy(), max(1, round(mutations))
-            proposed[chains, rng.integers(length, size=(_CHAINS, count))] = draw(_CHAINS, count)
+            proposed[np.arange(chains)[:, None], rng.integers(length, size=(chains, count))] = draw(chains, count)
             proposed_scores = scorer.scores(*end_to_end(proposed, flank), floor)
             stays = proposed_scores > floor
             current[stays], current_scores[stays] = proposed[stays], proposed_scores[stays]

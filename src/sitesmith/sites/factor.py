@@ -52,7 +52,7 @@ class Factor:
         return (self.positions + self.lengths // 2)[self.positions >= 0]
 
     def loci(self) -> np.ndarray:
-        """A number for each site, shared by sites within 100 bases of each other and by unplaced ones that are alike."""
+        """A number for each site, shared by those within 100 bases of each other and by identical unplaced ones."""
         order = np.argsort(self.positions, kind="stable")
         starts = self.positions[order]
         ends = np.maximum.accumulate(np.where(starts < 0, -np.inf, starts + self.lengths[order]))

@@ -28,7 +28,7 @@ _LONGEST_SITE = 100  # recovery matches centres, which says nothing for longer r
 def nested(
     factor: Factor, terrain: Terrain, genes: GeneMap | None, settings: Settings, workers: Workers
 ) -> tuple[dict[str, float], Model | None]:
-    """The measures, and the last model. Folds by locus: each model is trained without its fold's sites and negatives."""
+    """The measures and the last model. Each model is trained without its fold's loci and negatives."""
     runs, seconds, model = [], [], None
     for run in range(settings.runs):
         decisions, positive, recoveries = [], [], []

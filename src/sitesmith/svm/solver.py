@@ -47,7 +47,8 @@ class Solver:
         low, high = -negative_cost * self._negative, positive_cost * self._positive
         self._start(positive_cost, negative_cost)
         beta, gradient = np.clip(self._beta, low, high, out=self._beta), self._gradient
-        for rounds in range(_MAX_ROUNDS):
+        moved = False
+        for _ in range(_MAX_ROUNDS):
             can_rise, can_fall = beta < high, beta > low
             rising, falling = np.where(can_rise, gradient, -np.inf), np.where(can_fall, gradient, np.inf)
             top, bottom, free = rising.max(), falling.min(), can_rise & can_fall
@@ -56,9 +57,10 @@ class Solver:
                 break
             urge = np.maximum(rising - bias, bias - falling)
             urge[free] = urge[rising.argmax()] = urge[falling.argmin()] = np.inf
+            moved = True
             self._admit(urge)
             self._improve(low, high, bias, max(0.8 * self._tolerance, 0.05 * (top - bottom)))
-        if rounds:
+        if moved:
             curvature = max(beta @ (self._label - gradient), 1e-300)
             self._earlier.append(_Start(beta, gradient, beta.max(), -beta.min(), beta @ self._label, curvature))
         return Solution(beta, bias, bias + self._label - gradient)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import gammaincc
 
 from sitesmith.alphabet import N
 from sitesmith.errors import InputError
@@ -16,13 +16,12 @@ from sitesmith.sites.profile.estimate import alignments
 from sitesmith.sites.profile.negatives import matched_negatives, without_repeats
 from sitesmith.sites.recipe import Settings
 from sitesmith.sites.terrain import Terrain
-from sitesmith.svm.measures import roc_auc
 
 MOST_PEAKS = 5000
 AROUND_SUMMIT, LONGEST_WINDOW = 200, 1000
 _SURELY_SITES, _SURELY_REGIONS = 24, 60  # typical lengths; between them, likelihood decides
 _SEARCH_HANDICAP = 5.0  # in nats, for the many starts that a search tries
-_FOLDS, _ENOUGH_HELD_OUT = 4, 100
+_FOLDS, _ENOUGH_HELD_OUT = 4, 400
 _CHANCE = 1e-3
 _ERASED = 5.0  # nats: even weak matches go, or the next motif would be this one again
 
@@ -148,12 +147,15 @@ def _discover(chosen: np.ndarray, search: _Search) -> Motif | None:
 
 def _held_out(search: _Search, trials: list[tuple[np.ndarray, Motif]]) -> dict[str, Any]:
     """How well motifs found without some peaks tell those peaks from negatives."""
-    wins = []
+    beaten_by = []  # the share of negatives that match at least as well as each held-out peak
     for held, motif in trials:
-        best = [
-            window_scores(motif.log_odds, codes).max(axis=(1, 2)) for codes in (search.codes[held], search.negatives)
-        ]
-        wins += [roc_auc(np.concatenate(best), np.arange(len(best[0]) + len(best[1])) < len(best[0]))] * len(best[0])
-    auc = float(np.mean(wins)) if wins else 0.5
-    pvalue = float(ndtr((0.5 - auc) * np.sqrt(12 / (1 / max(len(wins), 1) + 1 / len(search.negatives)))))
+        peaks, others = (
+            window_scores(motif.log_odds, c).max(axis=(1, 2)) for c in (search.codes[held], search.negatives)
+        )
+        beaten_by += list((len(others) - np.sort(others).searchsorted(peaks) + 0.5) / (len(others) + 1))
+    auc, pvalue = 0.5, 1.0
+    if beaten_by:
+        # Fisher's method, which notices a strong site in a few peaks; the negatives, being a sample too, count it down.
+        count = 1 / (1 / len(beaten_by) + 1 / len(search.negatives))
+        auc, pvalue = 1 - float(np.mean(beaten_by)), float(gammaincc(count, -count * np.log(beaten_by).mean()))
     return {"held_out_roc_auc": auc, "pvalue": pvalue, "better_than_chance": pvalue < _CHANCE}

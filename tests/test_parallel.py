@@ -1,0 +1,81 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+
+from sitesmith.parallel import start_workers
+
+
+def test_results_come_in_order_and_tasks_are_drawn_lazily():
+    drawn = []
+    tasks = (drawn.append(task) or task for task in range(1000))
+    with start_workers(3) as workers:
+        results = workers.map(pow, tasks, 2)
+        assert [next(results) for _ in range(5)] == [0, 1, 4, 9, 16]
+        assert len(drawn) < 30
+        assert list(workers.map_in_batches(pow, range(100), 2)) == [task**2 for task in range(100)]
+
+
+def test_threads_really_run_side_by_side():
+    barrier = threading.Barrier(2, timeout=20)
+    with start_workers(2) as workers:
+        assert sorted(workers.map(lambda _: barrier.wait(), range(2))) == [0, 1]
+
+
+def test_saved_tasks_survive_a_failure_and_follow_their_inputs(tmp_path):
+    ran, broken = [], {2}
+
+    def scaled(task, factor):
+        if task in broken:
+            raise ValueError("task failed")
+        ran.append(task)
+        return {"value": np.array(task * factor)}
+
+    def values(factor):
+        with start_workers(1) as workers:
+            return [int(result["value"]) for result in workers.map_saved(scaled, range(4), factor, folder=tmp_path)]
+
+    with pytest.raises(ValueError, match="task failed"):
+        values(10)
+    broken.clear()
+    assert (values(10), ran) == ([0, 10, 20, 30], [0, 1, 2, 3])
+    assert values(5) == [0, 5, 10, 15]
+
+
+ON_RAY = """
+import os, sys, sitesmith
+sites, genome, folder = sys.argv[1:]
+for ray in (None, "local"):
+    options = {"ray": ray, "threads": 2}
+    sitesmith.train_sites(sites, genome, method="svmr-pmm-fs", runs=2, negative_count=300, output=f"{folder}/{ray}.model", **options)
+    sitesmith.scan(f"{folder}/{ray}.model", genome, consensus=2, chunk_size=30_000, output=f"{folder}/{ray}.tsv", **options)
+"""
+
+
+def test_a_local_ray_gives_the_same_hits_and_stays_on_loopback(planted, tmp_path):
+    """Traced inside a network namespace of its own, where nothing can leave the machine."""
+    sealed = ["unshare", *["-r"] * bool(os.geteuid()), "-n", "-p", "-f", "--mount-proc", "--kill-child"]
+    sealed += ["sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+    if (
+        not all(map(shutil.which, ["unshare", "ip", "strace"]))
+        or subprocess.run([*sealed, "true"], check=False).returncode
+    ):
+        pytest.skip("needs unshare, ip and strace, and leave to make a network namespace")
+    trace, home = tmp_path / "trace", tmp_path / "home"
+    home.mkdir()
+    traced = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind", "-o", trace]
+    script = [sys.executable, "-c", ON_RAY, planted.sites, planted.genome, tmp_path]
+    subprocess.run([*sealed, *traced, *script], check=True, timeout=400, env=os.environ | {"HOME": str(home)})
+
+    for suffix in ("model", "tsv"):
+        assert (tmp_path / f"local.{suffix}").read_bytes() == (tmp_path / f"None.{suffix}").read_bytes()
+    assert len((tmp_path / "local.tsv").read_text().splitlines()) > 24
+    addresses = set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', trace.read_text()))
+    assert addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert not list(home.glob("*ray*"))
