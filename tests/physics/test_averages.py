@@ -5,7 +5,7 @@ import pytest
 
 from sitesmith.alphabet import encode
 from sitesmith.errors import InputError
-from sitesmith.physics.averages import SHAPES, shape_table
+from sitesmith.physics.averages import SHAPES, settled, shape_table
 from sitesmith.physics.sequences import covering_duplexes
 from sitesmith.tables.kmers import centred_kmers, reverse_complement_index
 
@@ -32,23 +32,32 @@ def summaries(name, noise=0.0, copies=1, truth=None):
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_each_place_counts_for_its_own_kmer_on_both_strands(name):
-    np.testing.assert_allclose(shape_table(name, summaries(name), 0, False, {}).values, true_values(name), atol=1e-6)
+    np.testing.assert_allclose(shape_table(name, summaries(name), False, {}).values, true_values(name), atol=1e-6)
 
 
 def test_settling_frames_and_open_pairs_are_left_out_and_counted():
     made = summaries("step")
     for summary in made:
         summary["step"][0] = 50
+        summary["pair"] = summary["groove"] = summary["step"]
     made[0]["gap"][3, 10] = 6
     made[0]["step"][3, 8:12] = np.nan
-    table = shape_table("step", made, 1, False, {})
+    table = shape_table("step", [settled([summary], 1) for summary in made], False, {})
     np.testing.assert_allclose(table.values, true_values("step"), atol=1e-6)
     assert table.provenance["frames_left_out"] == 4
     assert table.provenance["frames_used"] == len(made) * (FRAMES - 1) * (LENGTH - 5) - 4
 
 
+def test_solvents_are_averaged_and_their_offset_is_no_sampling_error():
+    made = [summary | {"pair": summary["groove"], "step": summary["groove"]} for summary in summaries("groove")]
+    runs = [settled([summary, summary | {"groove": summary["groove"] + 2}], 0) for summary in made]
+    table = shape_table("groove", runs, False, {})
+    np.testing.assert_allclose(table.values, true_values("groove") + 1, atol=1e-6)
+    np.testing.assert_allclose(table.standard_errors, 0, atol=1e-6)
+
+
 def test_noisy_tables_are_symmetric_and_their_errors_are_honest():
-    table = shape_table("step", summaries("step", noise=0.7, copies=6), 0, False, {})
+    table = shape_table("step", summaries("step", noise=0.7, copies=6), False, {})
     np.testing.assert_array_equal(table.values, table.values[reverse_complement_index(4)] * SHAPES["step"].signs)
     assert np.std((table.values - true_values("step")) / table.standard_errors) == pytest.approx(1, abs=0.15)
 
@@ -59,15 +68,15 @@ def test_a_kmer_that_never_holds_is_named():
         trimers = centred_kmers(encode(summary["sequence"].tobytes().decode()), 3)
         summary["gap"][:, np.isin(trimers, [0, 63])] = 9
     with pytest.raises(InputError, match=r"AAA.* came apart"):
-        shape_table("pair", made, 0, False, {})
+        shape_table("pair", made, False, {})
 
 
 def test_pooling_brings_noisy_means_nearer_the_truth_and_leaves_precise_ones():
     # Here a step's values follow its middle two letters, with a little from the whole tetramer.
     by_middle = np.random.default_rng(3).normal(size=(16, 6))[np.arange(256) >> 2 & 15]
     truth = by_middle + by_middle[reverse_complement_index(4)] * SHAPES["step"].signs + true_values("step") / 10
-    plain, shared = (shape_table("step", summaries("step", 0.7, 2, truth), 0, pool, {}) for pool in (False, True))
+    plain, shared = (shape_table("step", summaries("step", 0.7, 2, truth), pool, {}) for pool in (False, True))
     assert np.std(shared.values - truth) < np.std(plain.values - truth) / 2
     np.testing.assert_array_equal(shared.values, shared.values[reverse_complement_index(4)] * SHAPES["step"].signs)
-    precise = shape_table("step", summaries("step", 0.001, 2, truth), 0, True, {})
+    precise = shape_table("step", summaries("step", 0.001, 2, truth), True, {})
     np.testing.assert_allclose(precise.values, truth, atol=0.005)

@@ -100,7 +100,7 @@ def test_a_simulation_that_blows_up_is_named_and_the_finished_ones_stay(tmp_path
     assert stiff != text
     (tmp_path / "flawed.xml").write_text(stiff)
     options = TINY | {"length": 6}
-    plan = (plan_replica(seed, 0, Recipe(**options), ForceField.find([DNA_FORCE_FIELD]), "CPU") for seed in range(99))
+    plan = (plan_replica(seed, 0, [Recipe(**options)], ForceField.find([DNA_FORCE_FIELD]), "CPU") for seed in range(99))
     seed, simulations = next((seed, sims) for seed, sims in enumerate(plan) if not set("AT") & set(sims[0].sequence))
     doomed = next(simulation for simulation in simulations if set("AT") & set(simulation.sequence))
     with pytest.raises(InputError, match=f"simulation of {doomed.sequence} blew up"):

@@ -9,15 +9,18 @@ import sitesmith
 from sitesmith.cli.options import Quiet, Ray, Seed, Threads
 from sitesmith.physics.recipe import (
     COMPONENTS,
+    DEFAULT_SOLVENTS,
     DNA_FORCE_FIELD,
+    LENGTH,
     PROTEIN_FORCE_FIELD,
     REPLICAS,
+    SETTLE,
     SOLVENTS,
     TABLES,
-    Recipe,
 )
 
 Names = list[str] | None
+_TIMES = ", ".join(f"{name} {time:g}" for name, time in SOLVENTS.items())
 
 
 def build(
@@ -31,10 +34,16 @@ def build(
             help=f"OpenMM XML file (repeatable), or GROMACS folder like charmm27.ff.  [default: {DNA_FORCE_FIELD}]",
         ),
     ] = None,
-    solvent: Annotated[str, Option(metavar="|".join(SOLVENTS), help="Solvent model.")] = Recipe.solvent,
-    length: Annotated[int, Option(help="Base pairs in each duplex.")] = Recipe.length,
-    picoseconds: Annotated[float, Option(help="Length of each simulation.")] = Recipe.picoseconds,
-    settle: Annotated[float, Option(help="Picoseconds left out at the start of each.")] = Recipe.settle,
+    solvent: Annotated[
+        Names,
+        Option(
+            metavar="|".join(SOLVENTS),
+            help=f"Solvent model; several are averaged.  [default: {' and '.join(DEFAULT_SOLVENTS)}]",
+        ),
+    ] = None,
+    length: Annotated[int, Option(help="Base pairs in each duplex.")] = LENGTH,
+    picoseconds: Annotated[float | None, Option(help=f"Length of each simulation.  [default: {_TIMES}]")] = None,
+    settle: Annotated[float, Option(help="Picoseconds left out at the start of each.")] = SETTLE,
     replicas: Annotated[int, Option(help="Sets of duplexes, each holding every tetramer.")] = REPLICAS,
     pooling: Annotated[bool, Option(help="Let similar k-mers share evidence, which lessens noise.")] = True,
     platform: Annotated[str, Option(help="OpenMM platform of the dynamics, such as CUDA or OpenCL.")] = "CPU",
@@ -54,7 +63,7 @@ def build(
 ) -> None:
     """Compute tables of DNA geometry and probe energies from physics. Needs sitesmith[physics].
 
-    The defaults are those of the shipped tables, and take over an hour of processor time. Running the same command
+    The defaults are those of the shipped tables, and take about 40 minutes of processor time. Running the same command
     again resumes it.
 
     Example: sitesmith tables build --force-field amber19/DNA.OL21.xml -o ol21

@@ -36,7 +36,7 @@ SHAPES = {
 
 
 class Sightings(NamedTuple):
-    """One row for each place in a simulation, read along the strand on which its k-mer sorts first."""
+    """One row for each place in a duplex, read along the strand on which its k-mer sorts first."""
 
     kmers: np.ndarray
     means: np.ndarray
@@ -44,15 +44,21 @@ class Sightings(NamedTuple):
     frames_left_out: int
 
 
-def shape_table(
-    name: str, summaries: Sequence[Arrays], settling_frames: int, pooling: bool, provenance: dict[str, Any]
-) -> Table:
-    """Frames of one simulation are correlated, so the error comes from the spread between sightings of a k-mer.
+def settled(summaries: Sequence[Arrays], settling_frames: int) -> Arrays:
+    """The settled frames of one duplex in each of its solvents, as one run."""
+    frames = {
+        name: np.concatenate([summary[name][settling_frames:] for summary in summaries]) for name in [*SHAPES, "gap"]
+    }
+    return frames | {"sequence": summaries[0]["sequence"]}
+
+
+def shape_table(name: str, runs: Sequence[Arrays], pooling: bool, provenance: dict[str, Any]) -> Table:
+    """Frames of one run are correlated, so the error comes from the spread between sightings of a k-mer.
 
     It is the error before pooling: a pooled value's own would take the pooling's model on trust.
     """
     shape = SHAPES[name]
-    seen = sightings(name, summaries, settling_frames)
+    seen = sightings(name, runs)
     partner = reverse_complement_index(shape.k)
     distinct = np.flatnonzero(np.arange(len(partner)) <= partner)
     belongs = seen.kmers == distinct[:, None]
@@ -78,16 +84,16 @@ def shape_table(
     return Table(name, shape.columns, values, provenance | tally, errors[rows])
 
 
-def sightings(name: str, summaries: Sequence[Arrays], settling_frames: int) -> Sightings:
+def sightings(name: str, runs: Sequence[Arrays]) -> Sightings:
     """A frame counts for a place only while every pair of its k-mer holds."""
     shape, inner = SHAPES[name], slice(END_PAIRS - 1, 1 - END_PAIRS)
     kmers, totals, paired = [], [], []
-    for summary in summaries:
-        letters = encode(summary["sequence"].tobytes().decode())[inner]
+    for run in runs:
+        letters = encode(run["sequence"].tobytes().decode())[inner]
         kmers.append(kmer_index(sliding_window_view(letters, shape.k)))
-        holds = summary["gap"][settling_frames:, inner] < LONGEST_BOND
+        holds = run["gap"][:, inner] < LONGEST_BOND
         paired.append(np.min(sliding_window_view(holds, shape.k, axis=1), axis=2))
-        values = summary[name][settling_frames:, shape.unmeasured :][:, : len(kmers[-1])].astype(float)
+        values = run[name][:, shape.unmeasured :][:, : len(kmers[-1])].astype(float)
         totals.append(np.where(paired[-1][..., None], values, 0).sum(axis=0))
     frames = np.concatenate([usable.sum(axis=0) for usable in paired])
     left_out = sum(np.count_nonzero(~usable) for usable in paired)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sitesmith.errors import InputError, require_choice, require_range
 from sitesmith.io.files import PathLike, as_list
 from sitesmith.parallel import start_workers
-from sitesmith.physics.recipe import COMPONENTS, DNA_FORCE_FIELD, REPLICAS, TABLES, Recipe
+from sitesmith.physics.recipe import COMPONENTS, DNA_FORCE_FIELD, LENGTH, REPLICAS, SETTLE, TABLES, recipes_for
 from sitesmith.physics.reduction import load_energies, reduce_energies
 from sitesmith.tables.store import list_tables, save_table
 from sitesmith.tables.table import Table
@@ -23,10 +23,10 @@ def build_tables(
     only: str | Sequence[str] | None = None,
     work: PathLike | None = None,
     force_field: PathLike | Sequence[PathLike] | None = None,
-    solvent: str = Recipe.solvent,
-    length: int = Recipe.length,
-    picoseconds: float = Recipe.picoseconds,
-    settle: float = Recipe.settle,
+    solvent: str | Sequence[str] | None = None,
+    length: int = LENGTH,
+    picoseconds: float | None = None,
+    settle: float = SETTLE,
     replicas: int = REPLICAS,
     pooling: bool = True,
     platform: str = "CPU",
@@ -50,7 +50,7 @@ def build_tables(
     require_range("--components", components, 1, 63)
     require_range("--replicas", replicas, 1)
     require_range("--seed", seed, 0)
-    recipe = Recipe(length, solvent, float(picoseconds), float(settle))
+    recipes = recipes_for(as_list(solvent), length, picoseconds, settle)
 
     def saved(table: Table) -> Table:
         save_table(table, output / f"{table.name}.parquet")
@@ -66,7 +66,7 @@ def build_tables(
     from sitesmith.physics.stages import Build
 
     # Whatever can be refused is refused here, before hours of dynamics.
-    build = Build(work, recipe, as_list(force_field) or [DNA_FORCE_FIELD], replicas, seed, platform, pooling)
+    build = Build(work, recipes, as_list(force_field) or [DNA_FORCE_FIELD], replicas, seed, platform, pooling)
     build.choose_probes(names, as_list(probe), as_list(probe_force_field), rotamers)
     output.mkdir(parents=True, exist_ok=True)
     with start_workers(threads, ray) as workers:

@@ -1,5 +1,6 @@
 """One simulation of one duplex, from its sequence to a small summary."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +33,13 @@ class Simulation(NamedTuple):
     platform: str = "CPU"
 
 
-def plan_replica(seed: int, replica: int, recipe: Recipe, force_field: ForceField, platform: str) -> list[Simulation]:
-    """Each replica has duplexes of its own, so that a tetramer is seen in other surroundings each time."""
+def plan_replica(
+    seed: int, replica: int, recipes: Sequence[Recipe], force_field: ForceField, platform: str
+) -> list[Simulation]:
+    """Each duplex by each recipe in turn. A replica has duplexes of its own, so a tetramer is seen in new company."""
     rng = np.random.default_rng([seed, replica])
-    sequences = covering_duplexes(recipe.length, rng)
-    return [Simulation(sequence, int(rng.integers(1, 2**31)), recipe, force_field, platform) for sequence in sequences]
+    duplexes = [(sequence, int(rng.integers(1, 2**31))) for sequence in covering_duplexes(recipes[0].length, rng)]
+    return [Simulation(*duplex, recipe, force_field, platform) for duplex in duplexes for recipe in recipes]
 
 
 def simulate(simulation: Simulation) -> dict[str, np.ndarray]:

@@ -14,7 +14,7 @@ from sitesmith.io.files import PathLike
 from sitesmith.parallel.workers import Arrays, Workers
 from sitesmith.physics import dynamics, interaction
 from sitesmith.physics.amino import AMINO_ACIDS
-from sitesmith.physics.averages import SHAPES, shape_table
+from sitesmith.physics.averages import SHAPES, settled, shape_table
 from sitesmith.physics.forcefield import ForceField
 from sitesmith.physics.grid import energy_grid, grid_structures
 from sitesmith.physics.groups import GROUPS
@@ -33,28 +33,30 @@ class Build:
     def __init__(
         self,
         work: Path,
-        recipe: Recipe,
+        recipes: Sequence[Recipe],
         force_field: Sequence[PathLike],
         replicas: int,
         seed: int,
         platform: str,
         pooling: bool,
     ) -> None:
+        """`recipes` differ only in their solvent and their time."""
         platforms = map(openmm.Platform.getPlatform, range(openmm.Platform.getNumPlatforms()))
         require_choice("--platform", platform, [known.getName() for known in platforms])
-        self.work, self.recipe, self.force_field = work, recipe, ForceField.find(force_field)
+        self.work, self.recipes, self.force_field = work, recipes, ForceField.find(force_field)
         self.pooling = pooling
         self.simulations = [
             simulation
             for replica in range(replicas)
-            for simulation in dynamics.plan_replica(seed, replica, recipe, self.force_field, platform)
+            for simulation in dynamics.plan_replica(seed, replica, recipes, self.force_field, platform)
         ]
-        self.provenance: dict[str, Any] = asdict(recipe) | {
+        self.provenance: dict[str, Any] = {
+            "recipes": [asdict(recipe) for recipe in recipes],
             "force_field": list(self.force_field.identity),
             "kelvin": dynamics.KELVIN,
             "replicas": replicas,
             "simulations": len(self.simulations),
-            "simulated_ps": round(len(self.simulations) * recipe.frames * FRAME_PS, 1),
+            "simulated_ps": round(sum(simulation.recipe.frames for simulation in self.simulations) * FRAME_PS, 1),
             "pooling": pooling,
             "seed": seed,
             "platform": platform,
@@ -101,7 +103,7 @@ class Build:
 
     def simulate(self, workers: Workers) -> list[Arrays]:
         folder, total, summaries = self.work / "simulations", len(self.simulations), []
-        log.info("%d simulations of %g ps; each is kept in %s as it ends.", total, self.recipe.picoseconds, folder)
+        log.info("%d simulations; each is kept in %s as it ends.", total, folder)
         for summary in workers.map_saved(dynamics.simulate, self.simulations, folder=folder):
             summaries.append(summary)
             if len(summaries) % 10 == 0:
@@ -109,7 +111,6 @@ class Build:
         return summaries
 
     def shape_tables(self, summaries: Sequence[Arrays]) -> dict[str, Table]:
-        return {
-            name: shape_table(name, summaries, self.recipe.settling_frames, self.pooling, self.provenance)
-            for name in SHAPES
-        }
+        solvents, settling = len(self.recipes), self.recipes[0].settling_frames
+        runs = [settled(summaries[first : first + solvents], settling) for first in range(0, len(summaries), solvents)]
+        return {name: shape_table(name, runs, self.pooling, self.provenance) for name in SHAPES}
