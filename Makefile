@@ -24,3 +24,4 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/pwm_scan.py
 	$(BIN)/python benchmarks/rbf_scan.py
 	$(BIN)/python benchmarks/grid_search.py
+	$(BIN)/python benchmarks/commands.py

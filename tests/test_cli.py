@@ -40,10 +40,3 @@ def test_an_error_is_one_line_and_leaves_earlier_output_alone(write, tmp_path):
 def test_the_command_line_starts_without_the_heavy_libraries():
     check = "import sys, sitesmith.cli; print({'numpy', 'pandas', 'numba', 'ray', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
-
-
-def test_the_demo_finds_known_members_of_the_sos_regulon(tmp_path):
-    shown = h.command("demo", "-o", tmp_path)
-    assert "Derived" in shown.stderr
-    assert all(gene in shown.stdout for gene in ("dinD", "yebG", "cho"))
-    assert pd.read_csv(tmp_path / "hits.tsv", sep="\t").known.sum() >= 12

@@ -48,12 +48,12 @@ def test_saved_tasks_survive_a_failure_and_follow_their_inputs(tmp_path):
 
 
 ON_RAY = """
-import os, sys, sitesmith
+import sys, sitesmith
 sites, genome, folder = sys.argv[1:]
 for ray in (None, "local"):
-    options = {"ray": ray, "threads": 2}
-    sitesmith.train_sites(sites, genome, method="svmr-pmm-fs", runs=2, negative_count=300, output=f"{folder}/{ray}.model", **options)
-    sitesmith.scan(f"{folder}/{ray}.model", genome, consensus=2, chunk_size=30_000, output=f"{folder}/{ray}.tsv", **options)
+    model, options = f"{folder}/{ray}.model", {"ray": ray, "threads": 2}
+    sitesmith.train_sites(sites, genome, method="svmr-pmm-fs", runs=2, negative_count=300, output=model, **options)
+    sitesmith.scan(model, genome, consensus=2, chunk_size=30_000, output=f"{folder}/{ray}.tsv", **options)
 """
 
 
