@@ -4,6 +4,7 @@ import logging
 import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -40,7 +41,7 @@ def run_demo(output: PathLike, seed: int = 0, threads: int | None = None, ray: s
         "E. coli K-12. They come from that rule, not from experiments."
     )
 
-    shared = {"annotation": annotation, "seed": seed, "threads": threads, "ray": ray}
+    shared: dict[str, Any] = {"annotation": annotation, "seed": seed, "threads": threads, "ray": ray}
     models = train_sites(folder / "LexA.bed", genome, output=folder / "LexA.model", **shared)
     scan(models, genome, output=folder / "hits.tsv", **shared)
     hits = pd.read_csv(folder / "hits.tsv", sep="\t", keep_default_na=False)

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
-from isal.isal_zlib import error as IsalError
+from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from sitesmith.errors import InputError

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sitesmith.models.model import Model
-from sitesmith.scanning.genes import NO_GENE, GeneMap
+from sitesmith.scanning.genes import NO_GENE, GeneMap, Surroundings
 from sitesmith.scanning.priority import Evidence
 
 _TEXT_COLUMNS = ("gene", "locus_tag", "product", "operon")
@@ -27,7 +27,7 @@ class Annotator:
         for own in np.split(order, np.flatnonzero(np.diff(model[order])) + 1) if len(order) else []:
             source = self._models[model[own[0]]]
             name = source.summary.get("factor", source.name)
-            part = around._make(column[own] for column in around)
+            part = Surroundings(*(column[own] for column in around))
             priority[own] = self._evidence.priority(
                 name, source.summary.get("context", {}), centres[own], part, pvalues[own]
             )

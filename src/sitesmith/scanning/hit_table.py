@@ -46,7 +46,7 @@ class HitTable:
             "chrom": self._chroms.take(record),
             "start": start,
             "end": start + self._widths[model],
-            "strand": _strings(np.where(hits["reverse"], *np.frombuffer(b"-+", np.uint8))[:, None]),
+            "strand": _strings(_marks(hits["reverse"][:, None], b"+-")),
             "model": self._names.take(model),
             "score": hits["score"],
             "pvalue": self._pvalues[level],
@@ -57,12 +57,16 @@ class HitTable:
             columns["known"] = hits["known"]
         if self._runs.max() > 1:
             run = np.arange(self._runs.max(), dtype=np.uint64)
-            marks = np.where(hits["calls"][:, None] >> run & 1, *np.frombuffer(b"yn", np.uint8))
+            marks = _marks(hits["calls"][:, None] >> run & 1, b"ny")
             columns["votes"] = np.bitwise_count(hits["calls"]).astype(np.int64)
             columns["calls"] = _strings(marks * (run < self._runs[model, None]))
         if self._annotator:
             columns |= self._annotator.columns(model, hits["start"] + self._widths[model] // 2, self._pvalues[level])
         return pa.table(columns)
+
+
+def _marks(flags: np.ndarray, no_yes: bytes) -> np.ndarray:
+    return np.frombuffer(no_yes, np.uint8)[flags.astype(np.intp)]
 
 
 def _strings(letters: np.ndarray) -> pa.Array:

@@ -82,7 +82,7 @@ class Evidence:
         known = np.isin(self._names, [gene.lower() for gene in context.get("genes", [])])
         own = np.isin(self._names, _own_genes(name))
         followers = np.zeros(len(known), bool)
-        for gene in np.flatnonzero(known):
+        for gene in np.flatnonzero(known).tolist():
             followers[self._map.run_from(gene)] = True
         known_promoter = targets(known)
         own_gene = targets(self._leading_to(own)) & ~known_promoter

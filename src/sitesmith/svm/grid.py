@@ -73,7 +73,7 @@ def fit(cell: Cell, distances: np.ndarray, positive: np.ndarray, kernel: str) ->
 
 def _cells(kernel: str, search: Search, step: float | None) -> list[Cell]:
     if step is None:
-        return list(product(*(map(float, axis) for axis in _COARSE[kernel])))
+        return [(float(first), float(second)) for first, second in product(*_COARSE[kernel])]
     first, second = search.best()
     around = [(first + i * step, second + j * step) for i, j in product(range(-2, 3), repeat=2)]
     return [cell for cell in around if cell not in search.f]

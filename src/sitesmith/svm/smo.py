@@ -35,7 +35,7 @@ def smo(
     for t in range(size):
         rise[t] = 0 if beta[t] < high[t] else -_BARRED
         fall[t] = 0 if beta[t] > low[t] else _BARRED
-    i = np.argmax(grad + rise)
+    i = int(np.argmax(grad + rise))
     for _ in range(most_steps):
         top = grad[i] + rise[i]
         row_i = gap_row(working, i)
@@ -47,12 +47,12 @@ def smo(
             widest = max(widest, f(slope).view(np.int32))
         if np.int32(widest).view(f) < tolerance:
             # The keys are coarse, so make sure that i really is the steepest.
-            steepest = np.argmax(grad + rise)
+            steepest = int(np.argmax(grad + rise))
             if grad[steepest] <= grad[i]:
                 return True
             i = steepest
             continue
-        j = best & _INDEX_MASK
+        j = int(best & _INDEX_MASK)
         row_j = gap_row(working, j)
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
         step = min((top - grad[j]) / max(2.0 * row_i[j], 1e-12), room_i, room_j)
@@ -68,5 +68,5 @@ def smo(
             value = grad[t] + move * (row_i[t] - row_j[t])
             grad[t] = value
             best = max(best, _keyed(value - origin + rise[t], t))
-        i = best & _INDEX_MASK
+        i = int(best & _INDEX_MASK)
     return False

@@ -61,8 +61,8 @@ class Solver:
             self._admit(urge)
             self._improve(low, high, bias, max(0.8 * self._tolerance, 0.05 * (top - bottom)))
         if moved:
-            curvature = max(beta @ (self._label - gradient), 1e-300)
-            self._earlier.append(_Start(beta, gradient, beta.max(), -beta.min(), beta @ self._label, curvature))
+            curvature = max(float(beta @ (self._label - gradient)), 1e-300)
+            self._earlier.append(_Start(beta, gradient, beta.max(), -beta.min(), float(beta @ self._label), curvature))
         return Solution(beta, bias, bias + self._label - gradient)
 
     def _start(self, positive_cost: float, negative_cost: float) -> None:
@@ -80,8 +80,8 @@ class Solver:
 
     def _admit(self, urge: np.ndarray) -> None:
         """Bring in the free examples and the worst violators. Cached rows are kept while most members matter."""
-        certain, trained = np.count_nonzero(urge == np.inf), np.count_nonzero(urge > -np.inf)
-        size = min(np.count_nonzero(urge > 0) + certain // 4 + 32, max(4 * certain, certain + 256), trained)
+        certain, trained = int((urge == np.inf).sum()), int((urge > -np.inf).sum())
+        size = min(int((urge > 0).sum()) + certain // 4 + 32, max(4 * certain, certain + 256), trained)
         wanted = np.sort(np.argpartition(-urge, size - 1)[:size])
         working = self._working
         fresh = wanted[~np.isin(wanted, working.members, kind="table")]

@@ -57,11 +57,11 @@ def _count(codes: np.ndarray, posterior: np.ndarray, counts: np.ndarray) -> None
             weight = posterior[strand, start]
             if weight > 1e-4:
                 for column in range(width):
-                    base = np.int64(codes[start + column])
-                    if base < N and strand:
-                        counts[width - 1 - column, 3 - base] += weight
-                    elif base < N:
-                        counts[column, base] += weight
+                    code = np.int64(codes[start + column])
+                    if code < N and strand:
+                        counts[width - 1 - column, 3 - code] += weight
+                    elif code < N:
+                        counts[column, code] += weight
 
 
 @vector_kernel

@@ -4,6 +4,7 @@ Columns of real sites are of a few kinds: like the background, nearly fixed, lea
 Weighing those kinds flattens columns that only look informative by chance and sharpens those that are conserved.
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.special import gammaln, softmax
 
 # For each kind: the bases that it may favour, their pseudocount, the others' pseudocount, and its share of columns.
 _ONE_BASE = [(base,) for base in range(4)]
-_KINDS = [
+_KINDS: list[tuple[Sequence[tuple[int, ...]], float, float, float]] = [
     ([()], 0.0, 7.5, 0.35),
     (_ONE_BASE, 6.0, 0.35, 0.25),
     (_ONE_BASE, 5.0, 1.6, 0.2),

@@ -81,10 +81,9 @@ def estimate(factor: Factor, terrain: Terrain, settings: Settings) -> Profile:
     best, background = found[0], terrain.background
     tables = (LETTERS, _PAIRS, _common_words(terrain), *settings.tables)
     shares = softmax(likelihoods / _TEMPERATURE)
-    weights = sum(
-        share * _weights(*_aligned_sites(factor, alignment, best), best.column_weights < 1, background, settings.tables)
-        for alignment, share in zip(found, shares, strict=True)
-    )
+    in_flank = best.column_weights < 1
+    each = [_weights(*_aligned_sites(factor, one, best), in_flank, background, settings.tables) for one in found]
+    weights = np.tensordot(shares, each, 1)
 
     span = len(best.column_weights)
     width = settings.width or factor.typical_length - (span - factor.typical_length) % 2
@@ -94,7 +93,7 @@ def estimate(factor: Factor, terrain: Terrain, settings: Settings) -> Profile:
     bias = -(centred * features.spread(vector)).sum()
     form = Linear(features, vector[None], np.array([bias]), np.zeros(1), (span - width) // 2)
     shifts = best.posterior.sum(axis=1).argmax(axis=1) - _MOST_SHIFT
-    return Profile(form, frequencies(best.counts, background, best.column_weights < 1), best.palindrome, shifts)
+    return Profile(form, frequencies(best.counts, background, in_flank), best.palindrome, shifts)
 
 
 def _common_words(terrain: Terrain) -> Table:
