@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import DATA, GENES, GENOME, SITES, require_data
+from common import DATA, GENES, GENOME, NEW_GENOME, SITES, require_data
 
 import sitesmith
 from sitesmith.alphabet import decode
@@ -19,12 +19,11 @@ from sitesmith.sites.inputs import read_inputs
 from sitesmith.sites.recipe import Settings
 from sitesmith.sites.training import train_factor
 
-NEW_GENOME = DATA / "ecoli/genome/GCF_000005845.2_ASM584v2_genomic.fna.gz"
 NEW_GENES = DATA / "ecoli/genome/GCF_000005845.2_ASM584v2_genomic.gff.gz"
 NEW_SITES = DATA / "ecoli/regulondb/14.5/TF-RISet.tsv.gz"
 PEAKS = DATA / "ecoli/chip/lally2025/union_peaks.tsv.gz"
 BOTH = ["profile", "pwm"]
-FOLD_SEEDS = 2
+FOLD_SEEDS = 4
 
 
 def development():

@@ -10,6 +10,7 @@ from sitesmith.sites.inputs import read_inputs
 
 DATA = Path(os.environ.get("SITESMITH_DATA", "../shared/data"))
 GENOME = DATA / "ecoli/genome/U00096.2_MG1655-K12.fasta.gz"
+NEW_GENOME = DATA / "ecoli/genome/GCF_000005845.2_ASM584v2_genomic.fna.gz"
 SITES = DATA / "ecoli/regulondb/6.3/BindingSiteSet.txt"
 GENES = DATA / "ecoli/regulondb/6.3/GeneProductSet.txt"
 

@@ -1,4 +1,4 @@
-"""Fit the constants of `priority` on RegulonDB 6.3, and measure recovery with each factor left out of the fit."""
+"""Fit the constants of `priority` on RegulonDB 6.3, and measure recovery with the weights fitted on other factors."""
 
 import numpy as np
 from common import regulondb, require_data, row

@@ -24,8 +24,8 @@ from sitesmith.svm.grid import grid_search, settings
 from sitesmith.svm.measures import f_of_decisions
 from sitesmith.svm.solver import TOLERANCE
 
-SAMPLED_CELLS = int(sys.argv[1]) if len(sys.argv) > 1 else 10
-LIMIT_SECONDS = 30
+SAMPLED_CELLS = int(sys.argv[1]) if len(sys.argv) > 1 else 8
+LIMIT_SECONDS = 15
 
 
 def peer(name, kernel, cell):

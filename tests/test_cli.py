@@ -32,7 +32,7 @@ def test_an_error_is_one_line_and_leaves_earlier_output_alone(write, tmp_path):
     )
     assert failed.returncode == 2
     assert failed.stderr.count("\n") == 1
-    assert "g.fa, line 3" in failed.stderr
+    assert "g.fa, line 4" in failed.stderr
     assert earlier.read_text() == "earlier results"
     assert len(list(tmp_path.iterdir())) == 3
 

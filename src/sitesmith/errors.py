@@ -1,6 +1,7 @@
 """The one error that a user can mend, and helpers for wording it."""
 
 from collections.abc import Collection, Iterable
+from numbers import Real
 
 
 class InputError(ValueError):
@@ -24,6 +25,10 @@ def require_choice(option: str, value: str, choices: Collection[str]) -> None:
 
 
 def require_range(option: str, value: float | None, low: float, high: float = float("inf")) -> None:
-    if value is not None and not low <= value <= high:
+    if value is not None and not (isinstance(value, Real) and low <= value <= high):
         span = f"at least {low:g}" if high == float("inf") else f"from {low:g} to {high:g}"
-        raise InputError(f"{option} must be {span}, not {value}.")
+        raise InputError(f"{option} must be {span}, not {value!r}.")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -57,7 +57,7 @@ def test_a_genome_is_the_same_in_tiny_blocks_and_on_disk(tmp_path_factory, recor
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (">a\nACGT\n\n>p\nMKVLE\n", r"line 4: 'L' at position 4 of 'p'"),
+        (">a\nACGT\n\n>p\nMKVLE\n", r"line 5: 'L' at position 4 of 'p'"),
         (">a\nACGT\n>a\nACGT\n", "several records named a"),
         ("ACGTACGTACGT\n>a\nACGT\n", "line 1: this sequence has no name"),
         ("", "is empty"),
@@ -203,4 +203,66 @@ def test_real_sites_and_annotations(data):
             "thrL",
             "b0001",
             "thr operon leader peptide",
+            True,
         )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A T G C\n8 0 2 0\n0 1 0 9\n1 7 1 1\n",
+        "Pos\tA\tC\tG\tT\n1\t8\t0\t2\t0\n2\t0\t9\t0\t1\n3\t1\t1\t1\t7\n",
+        ",1,2,3\nA,8,0,1\nC,0,9,1\nG,2,0,1\nT,0,1,7\n",
+        ">M\n8,0\t0\t2,0\t0\n0\t9,0\t0\t1\n1\t1\t1\t7\n",
+    ],
+)
+def test_matrices_from_spreadsheets(write, text):
+    np.testing.assert_allclose(read_motifs(write("M.txt", text))[0].counts, [[8, 0, 2, 0], [0, 9, 0, 1], [1, 1, 1, 7]])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("id,sequence\nsite 1,\nsite 2,ACGT\n", {"site 1": "", "site 2": "ACGT"}),
+        ("Gene,sequence\nrecA,5'-ACG T-3'\n", {"recA": "ACGT"}),
+        ("WWTGYSR\nACGTACG\n", {"1": "NNTGNNN", "2": "ACGTACG"}),
+        ("Nac\tACGTAC\nGATA\tGGGTTT\n", {"Nac": "ACGTAC", "GATA": "GGGTTT"}),
+        ("ACG TAC G\nGGG TTT A\n", {"1": "ACGTACG", "2": "GGGTTTA"}),
+    ],
+)
+def test_no_row_or_name_of_a_sequence_table_is_lost(write, text, expected):
+    assert texts(Genome(write("s.txt", text))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("c:1,011-1,016\n", {"start": 1010, "end": 1016}),
+        ("chrom,start,stop\nc,16,11\n", {"start": 10, "end": 16, "reverse": True}),
+        ("chr\tstart\tend\tsummit\nc\t1000\t1400\t150\n", {"summit": 1150}),
+        ("c\t10\t90\t.\t1000\t.\t7.5\t3\t2\n", {"signal": 7.5, "summit": None}),
+        ("c\t.\tsite\t11\t16\t.\t+\t.\tID=a\n##FASTA\n>c\nACGT\n", {"start": 10, "end": 16}),
+    ],
+)
+def test_other_ways_to_write_a_place(write, text, expected):
+    [site] = read_sites(write("s.txt", text))
+    assert vars(site).items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("c\t1O\t16\nc\t30\t36\n", "line 1: column 2"),
+        ("".join(f"c\t{i}0\t{i}8\t{name}\n" for i, name in enumerate("AABB.", 1)), "line 5: this site has no factor"),
+        ("ACGTACGTACGT\n>a\nACGT\n", "line 1: this sequence has no name"),
+    ],
+)
+def test_no_site_is_dropped_or_misfiled_in_silence(write, text, message):
+    with pytest.raises(InputError, match=message):
+        read_sites(write("s.txt", text))
+
+
+def test_products_without_a_gene_row_are_genes_too(write):
+    rows = [("gene", 1, 90, "a"), ("CDS", 1, 90, "a"), ("CDS", 200, 290, "b")]
+    gff = write("g.gff", "".join(f"c\t.\t{kind}\t{a}\t{b}\t.\t+\t.\tgene={name}\n" for kind, a, b, name in rows))
+    assert [gene.name for gene in read_genes(gff, Genome({"c": "A" * 300}))] == ["a", "b"]

@@ -88,3 +88,25 @@ def test_bootstrap_keeps_fewer_hits_as_more_runs_must_agree(hits, write):
 def test_regions_on_other_sequence_names_stop_with_the_alias(hits, write):
     with pytest.raises(sitesmith.InputError, match="--chrom-alias chr1=c"):
         sitesmith.validate(hits, write("r.bed", "chr1\t90\t170\n"), {"c": "A" * 1000})
+
+
+def test_a_short_gene_hides_nothing_and_a_gene_without_a_strand_is_no_target(write):
+    motif, text = write("m.meme", h.meme()), "C" * 266 + "TTGACAGC" + "C" * 600
+    for strand, expected in [("+", "thrA"), (".", "")]:
+        genes = write("g.bed", f"c\t189\t255\tthrL\t0\t{strand}\nc\t336\t800\tthrA\t0\t{strand}\n")
+        assert sitesmith.scan(motif, {"c": text}, annotation=genes, top=1).gene[0] == expected
+
+
+@pytest.mark.parametrize(("name", "layout"), [("h.bed", None), ("h.gff3", None), ("h.txt", "fimo")])
+def test_validation_is_the_same_from_every_hit_format(write, tmp_path, name, layout):
+    motifs = [write("a.meme", h.meme(name="a")), write("b.meme", h.meme("TGACGTCA", "b"))]
+    genome, regions = (
+        {"c circular=true": "CAGC" + "C" * 50 + "TGACGTCA" + "C" * 50 + "TTGA"},
+        write("r.bed", "c\t0\t9\n"),
+    )
+    options = {"pvalue": 2e-5, "background": "uniform"}
+    sitesmith.scan(motifs, genome, output=tmp_path / name, format=layout, **options)
+    table = sitesmith.validate(tmp_path / name, regions, genome).set_index("model")
+    assert table[["hits", "hits_in_regions"]].T.to_dict("list") == {"a": [1, 1], "b": [1, 0]}
+    with pytest.raises(sitesmith.InputError, match="needs the `known` column"):
+        sitesmith.validate(tmp_path / name, regions, genome, skip_known=True)

@@ -1,6 +1,7 @@
 """What a hit means, on the motif TTGACAGC, where only an exact match passes."""
 
 import tracemalloc
+from dataclasses import replace
 
 import helpers as h
 import numpy as np
@@ -140,3 +141,21 @@ def test_memory_does_not_follow_the_hits(motif, tmp_path):
 def test_bad_options(motif, options, message):
     with pytest.raises(sitesmith.InputError, match=message):
         sitesmith.scan(motif, "ACGT", **options)
+
+
+def test_a_vote_does_not_depend_on_the_order_of_the_runs():
+    rng = np.random.default_rng(0)
+    model, text = h.random_linear(rng), h.dna(rng, 5000)
+    turned = replace(model.form, weights=model.form.weights[::-1], biases=model.form.biases[::-1])
+    first, second = (
+        sitesmith.scan(m, text, decision=True, consensus=3, overlaps="best")
+        for m in (model, replace(model, form=turned))
+    )
+    assert first.start.tolist() == second.start.tolist() != []
+
+
+def test_a_background_file_as_fimo_takes_it(motif, write):
+    hits = sitesmith.scan(
+        motif, "TTGACAGC", background=write("bg.txt", "# order 0\nA 0.3\nC 0.2\nG 0.2\nT 0.3\nAA 0.1\n")
+    )
+    assert hits.pvalue[0] == pytest.approx(0.06**4)

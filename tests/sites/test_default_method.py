@@ -143,3 +143,24 @@ def test_fnr_peaks_as_their_callers_wrote_them(data):
     for model in sitesmith.train_sites(files, genome, chrom_alias="Chromosome=NC_000913.3"):
         assert "TTGAT" in model.summary["consensus"]
         assert model.summary["trust"]["better_than_chance"]
+
+
+def test_composition_or_copies_of_one_site_are_not_a_motif(caplog):
+    rng = np.random.default_rng(0)
+    text = h.dna(rng, 30)
+    for sites in ([h.dna(rng, 20, gc=0.3) for _ in range(40)], [text[shift : shift + 20] for shift in range(3)]):
+        assert not sitesmith.train_sites(sites)[0].summary["trust"]["better_than_chance"]
+    assert "one locus" in caplog.text
+
+
+def test_sites_on_different_contigs_are_different_loci():
+    rng = np.random.default_rng(0)
+    contigs = {f"c{index}": h.dna(rng, 40) + h.mutated(rng, h.SITE) + h.dna(rng, 40) for index in range(30)}
+    [model] = sitesmith.train_sites(bed([40] * 30, 16).assign(chrom=list(contigs)), contigs)
+    assert model.summary["trust"]["loci"] == 30
+
+
+@pytest.mark.parametrize(("count", "length", "folds"), [(4, 110, 3), (3, 16, 2)])
+def test_the_fewest_sites_can_be_evaluated(planted, count, length, folds):
+    sites = bed(planted.starts[:count] + 8 - length // 2, length)
+    assert sitesmith.evaluate_sites(sites, planted.genome, method="profile", folds=folds).roc_auc.notna().all()

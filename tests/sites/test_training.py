@@ -104,8 +104,8 @@ def test_sites_by_sequence_get_their_flanks_from_the_genome(planted, caplog):
     [factor], *_ = read_inputs([h.revcomp(words[0]), *words[1:], "G" * 24, "ACGTA", "ACG"], planted.genome)
     assert factor.positions.tolist() == [*(planted.starts[:5] - 4), -1, -1]
     assert decode(factor.windows(30)[0]) == h.revcomp(planted.text[planted.starts[0] - 7 :][:30])
-    assert "1 sites occur more than once" in caplog.text
-    assert "dropped 1 sites of fewer than 4 bases: 8" in caplog.text
+    assert "more than once in the genome, and so without flanks: 1 site" in caplog.text
+    assert "dropped 1 site of fewer than 4 bases: 8" in caplog.text
 
 
 def test_missing_flanks_do_not_give_sites_away():

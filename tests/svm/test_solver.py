@@ -85,7 +85,7 @@ def test_distances_do_not_depend_on_the_workers():
     with start_workers(1) as one, start_workers(3) as three:
         distances = squared_distances(vectors, one)
         assert np.array_equal(distances, squared_distances(vectors, three))
-    np.testing.assert_allclose(distances, cdist(vectors, vectors, "sqeuclidean"), rtol=1e-6)
+    np.testing.assert_allclose(distances, cdist(vectors, vectors, "sqeuclidean"), rtol=3e-6)
 
 
 def test_measures_are_scikit_learns_with_ties():

@@ -63,9 +63,10 @@ def _split(line: str, separator: str | None) -> list[str]:
 
 
 def frame_rows(frame: Any) -> list[Row]:
-    """A DataFrame as the rows of a file with a header."""
+    """A DataFrame as the rows of a file, with a header unless its columns are merely numbered."""
     cells = frame.astype(object).where(frame.notna(), "").astype(str).to_numpy().tolist()
-    return [Row("the DataFrame", line, row) for line, row in enumerate([list(map(str, frame.columns)), *cells], 1)]
+    header = [list(map(str, frame.columns))] if any(isinstance(name, str) for name in frame.columns) else []
+    return [Row("the DataFrame", line, row) for line, row in enumerate([*header, *cells], 1)]
 
 
 def header_key(name: str) -> str:
@@ -83,3 +84,15 @@ def find_columns(header: Row, spellings: Mapping[str, str]) -> dict[str, int]:
 def rows_below(rows: Sequence[Row], header: int) -> list[Row]:
     """The data under a header, without comments or the header's repeats in files that were joined."""
     return [row for row in rows[header + 1 :] if not row.is_comment and row.cells != rows[header].cells]
+
+
+def rows_from(rows: Sequence[Row], first: int) -> list[Row]:
+    """The data of a file with no header, from its first sound row. Broken rows above it are data too, not titles."""
+    body = [row for row in rows[first:] if not row.is_comment and row.text(0).split(" ")[0] not in ("track", "browser")]
+    names = {row.text(0) for row in body}
+
+    def is_data(row: Row) -> bool:
+        like_the_rest = len(row.cells) == len(body[0].cells) and any(map(is_integer, row.cells[1:]))
+        return not row.is_comment and len(row.cells) > 2 and (row.text(0) in names or like_the_rest)
+
+    return [*filter(is_data, rows[:first]), *body]

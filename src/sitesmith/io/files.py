@@ -1,5 +1,6 @@
 """Opening what users give us, and writing so that no half-made file is ever seen."""
 
+import lzma
 import os
 import re
 import secrets
@@ -23,7 +24,7 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
     try:
         with xopen(os.fspath(path), "rt", encoding="utf-8-sig", errors="replace", threads=0) as stream:
             yield stream
-    except (OSError, EOFError, zlib.error, IsalError) as error:
+    except (OSError, EOFError, zlib.error, IsalError, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise InputError(f"Cannot read {path}: {reason}.") from error
 
@@ -54,9 +55,13 @@ def replacing(target: PathLike) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def uncompressed_name(path: PathLike) -> Path:
+    """`lexA.bed` for `sites/lexA.bed.gz`."""
+    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", Path(path).name, flags=re.IGNORECASE))
+
+
 def plain_stem(path: PathLike) -> str:
-    """`lexA` for `sites/lexA.bed.gz`."""
-    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", Path(path).name, flags=re.IGNORECASE)).stem
+    return uncompressed_name(path).stem
 
 
 def safe_file_name(name: str) -> str:

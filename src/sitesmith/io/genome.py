@@ -4,17 +4,19 @@ Records lie end to end with a spacer of Ns between them, so no window joins two,
 scanned as quickly as one long one. A circular record is flanked by copies of its other end.
 """
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sitesmith.alphabet import CODES, N, encode
 from sitesmith.errors import InputError, bad_line, listing
-from sitesmith.io.files import as_list
+from sitesmith.io.files import as_list, open_text
 from sitesmith.io.sequences import Record, describe, read_records
 from sitesmith.io.tape import Tape
 
@@ -129,6 +131,11 @@ class Genome:
         aliases = _parse_aliases(aliases)
         wanted = {name: aliases.get(name, name) for name in names if name is not None}
         unknown = [name for name, alias in wanted.items() if alias and alias not in self.index]
+        if unknown and len(unknown) < len(wanted):
+            raise InputError(
+                f"{source} names {listing(unknown)}, but {self.source} holds {listing(self.names)}. Use the whole "
+                f"assembly, or add --chrom-alias {unknown[0]}= to leave it out or {unknown[0]}=NAME to rename it."
+            )
         if unknown:
             guess = self.names[0] if len(self.names) == 1 else _likely_match(unknown[0], self.index)
             raise InputError(
@@ -143,7 +150,20 @@ def check_letters(source: str, records: Iterable[Record]) -> None:
         wrong = np.flatnonzero(CODES[np.frombuffer(record.letters.encode("ascii", "replace"), np.uint8)] > N)
         if len(wrong):
             problem = f"{record.letters[wrong[0]]!r} at position {wrong[0] + 1:,} of {record.name!r} is not a base"
-            raise bad_line(source, record.line, f"{problem}. Give DNA or RNA, with N for unknown bases.")
+            raise bad_line(
+                source,
+                _line_with(record.letters[wrong[0]], source, record.line),
+                f"{problem}. Give DNA or RNA, with N for unknown bases.",
+            )
+
+
+def _line_with(letter: str, source: str, first: int) -> int:
+    """Blocks are read without their line numbers, so a bad letter's line is looked up afterwards."""
+    if not os.path.isfile(source):
+        return first
+    with open_text(source) as stream:
+        lines = islice(enumerate(stream, 1), first - 1, None)
+        return next((n for n, line in lines if letter in line and not line.lstrip().startswith((">", "#", ";"))), first)
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sitesmith.errors import InputError
+from sitesmith.io.annotation import gff_tags
 from sitesmith.io.delimited import Row, find_columns, rows_below, split_rows
 from sitesmith.io.files import read_lines
 from sitesmith.io.sites import read_sites
@@ -33,7 +35,7 @@ def read_hits(source: Any) -> tuple[pd.DataFrame, list[str]]:
         hits = _from_text(source)
     if missing := [name for name in _NEEDED if name not in hits]:
         raise InputError(f"{source} lacks the columns {', '.join(missing)}. Give the output of `sitesmith scan`.")
-    hits = hits.astype({"chrom": str, "model": str})
+    hits = hits.astype({"chrom": str, "model": str}).drop_duplicates(list(_NEEDED))  # FIMO has a row for each strand
     if not (models := models or hits.model.unique().tolist()):
         raise InputError(f"{source} holds no hits. Scan with a looser threshold.")
     return hits, models
@@ -48,4 +50,12 @@ def _from_text(path: Any) -> pd.DataFrame:
             read = {"start": Row.integer, "end": Row.integer, "known": lambda r, c: r.text(c).lower() == "true"}
             cells = {name: [read.get(name, Row.text)(row, column) for row in body] for name, column in columns.items()}
             return pd.DataFrame(cells)
-    return pd.DataFrame([(s.chrom, s.start, s.end, s.factor) for s in read_sites(path)], columns=list(_NEEDED))
+    if (features := [row for row in rows if not row.is_comment]) and features[0].text(1) == "sitesmith":
+        tags = (
+            pd.DataFrame(map(gff_tags, features)).rename(columns={"name": "model"}).filter(["model", "known", "calls"])
+        )
+        places = [(unquote(row.text(0)), row.integer(3) - 1, row.integer(4)) for row in features]
+        tags[list(_NEEDED[:3])] = pd.DataFrame(places)
+        return tags.assign(known=tags.known == "true") if "known" in tags else tags
+    sites = [(s.chrom, s.start, s.end, s.name if s.unnamed and s.name else s.factor) for s in read_sites(path)]
+    return pd.DataFrame(sites, columns=list(_NEEDED))

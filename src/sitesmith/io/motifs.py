@@ -17,6 +17,8 @@ _DEFAULT_SITES = 20  # behind a matrix of probabilities, as in MEME
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _MATRIX_ROW = re.compile(rf"(?:([ACGTU])\s*[:|=,;]?)?[\s\[]*({_NUMBER}(?:[\s,;]+{_NUMBER})*)[\s,;\]]*", re.IGNORECASE)
 
+_BASE_HEADER = re.compile(r"(?:\w{2,})?[\s,;]*((?:[ACGTU][\s,;]+){3}[ACGTU])[\s,;]*", re.IGNORECASE)
+
 
 @dataclass(frozen=True, eq=False)
 class Motif:
@@ -28,7 +30,7 @@ class Motif:
 
 
 def read_motifs(path: PathLike) -> list[Motif]:
-    lines = [(number, line.strip()) for number, line in read_lines(path)]
+    lines = [(number, _tidy(line)) for number, line in read_lines(path)]
     if any(re.match(r"MOTIF\s|letter-probability", line) for _, line in lines):
         motifs = list(_meme(path, lines))
     elif any(re.match(r"P[0O]\s+[ACGTU]\s", line, re.IGNORECASE) for _, line in lines):
@@ -40,8 +42,13 @@ def read_motifs(path: PathLike) -> list[Motif]:
     return motifs
 
 
+def _tidy(line: str) -> str:
+    """Single spaces; and decimal points, where commas cannot be separating the numbers."""
+    return " ".join((re.sub(r"(?<=\d),(?=\d)", ".", line) if re.search(r"\d[\t; ]+\d", line) else line).split())
+
+
 def _numbers(line: str) -> list[float]:
-    row = _MATRIX_ROW.fullmatch(line)
+    row = _MATRIX_ROW.fullmatch(line.lstrip(",;"))
     return [float(number) for number in re.findall(_NUMBER, row[2])] if row else []
 
 
@@ -127,25 +134,38 @@ def _headed(path: PathLike, lines: list[Line]) -> Iterator[Motif]:
         first = next((index for index, (_, line) in enumerate(lines) if _numbers(line)), None)
         if first is None:
             return
+        first -= first > 0 and bool(_BASE_HEADER.fullmatch(lines[first - 1][1]))
         lines, starts = [(lines[first][0], f">{plain_stem(path).replace(' ', '_')}"), *lines[first:]], [0]
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
         number, heading = lines[start]
         body = lines[start + 1 : stop]
+        header = _BASE_HEADER.fullmatch(body[0][1]) if body else None
+        body = body[1:] if header or _numbers_positions(body) else body
         if not body or body[0][1].isalpha():
             raise bad_line(path, number, "no matrix follows this name. For sequences, run `sitesmith train sites`.")
         words = heading[1:].split() or [plain_stem(path)]
         homer = len(words) > 2 and re.fullmatch("[ACGTURYSWKMBDHVN]+", words[0]) and _numbers(words[2])
         labels = [line[0].upper() for _, line in body if line[0].isalpha()]
         matrix = _matrix(path, body, 4 if homer else None)
+        if header:
+            labels = re.findall("[ACGTU]", header[1].upper())
+            matrix = matrix[:, 1:].T if matrix.shape[1] == 5 else matrix.T
         if labels:
-            if sorted(labels) not in (list("ACGT"), list("ACGU")):
-                raise bad_line(path, number, "the matrix needs one row for each of A, C, G and T or U.")
+            if sorted(labels) not in (list("ACGT"), list("ACGU")) or len(matrix) != 4:
+                raise bad_line(path, number, "the matrix needs one row or column for each of A, C, G and T or U.")
             matrix = matrix[np.argsort(labels)].T
         elif not homer:
             matrix = _by_position(path, number, matrix)
         name, other = (words[1], words[0]) if homer else (words[0], " ".join(words[1:]))
         rna = "U" in (words[0] if homer else labels)
         yield Motif(name, other, _counts(path, number, matrix), rna=rna)
+
+
+def _numbers_positions(body: list[Line]) -> bool:
+    """Whether the first of five rows only counts the positions, as a spreadsheet's header does."""
+    first = [float(number) for number in re.findall(r"\d+", body[0][1])] if len(body) == 5 else []
+    counts_up = len(first) > 1 and first[0] <= 1 and (np.diff(first) == 1).all()
+    return bool(counts_up and (len(first) != 4 or body[1][1][0].isalpha()))
 
 
 def _by_position(path: PathLike, line: int, matrix: np.ndarray) -> np.ndarray:

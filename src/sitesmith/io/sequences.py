@@ -22,10 +22,13 @@ class Record(NamedTuple):
     header: str
     letters: str
     line: int = 0
+    whole_name: bool = False  # a table's id, unlike a FASTA header, does not end at a space
 
     @property
     def name(self) -> str:
-        return self.header.split(maxsplit=1)[0] if self.header else str(self.line)
+        if not self.header:
+            return str(self.line)
+        return self.header if self.whole_name else self.header.split(maxsplit=1)[0]
 
 
 def is_path(source: Any) -> bool:
@@ -63,14 +66,18 @@ def _file_records(path: Any, stream: TextIO) -> Iterator[Record]:
     head: list[str] = []
     while len(head) < _MOST_TITLE_LINES and (line := stream.readline()):
         if line.lstrip().startswith(">"):
-            for number, title in enumerate(head, 1):
-                if re.fullmatch("[ACGTUN]{10,}", title.strip().upper()):
-                    raise bad_line(path, number, "this sequence has no name. Put a `>name` line above it.")
+            refuse_nameless(path, enumerate(head, 1))
             return fasta_records(line.lstrip(), stream, len(head) + 1)
         if line.startswith("LOCUS "):
             return _genbank_records(path, line + stream.read())
         head.append(line)
     return table_records(split_rows(path, read_lines(path, chain(head, stream))))
+
+
+def refuse_nameless(path: Any, above_first_header: Iterable[tuple[int, str]]) -> None:
+    for number, title in above_first_header:
+        if re.fullmatch("[ACGTUN]{10,}", title.strip().upper()):
+            raise bad_line(path, number, "this sequence has no name. Put a `>name` line above it.")
 
 
 def fasta_records(first_header: str, stream: TextIO, line: int) -> Iterator[Record]:
@@ -112,32 +119,48 @@ def _genbank_records(path: Any, text: str) -> Iterator[Record]:
         yield Record(f"{record.id} topology={record.annotations.get('topology')}", str(record.seq), number)
 
 
+def cell_letters(cell: str) -> str:
+    """A sequence as people type it, perhaps spaced or with its ends marked."""
+    return re.sub(r"^5['\u2019\u2032]-?|-?3['\u2019\u2032]$", "", "".join(cell.split()))
+
+
+def heads_sequences(rows: list[Row], index: int, column: int | None) -> bool:
+    return column is not None and any(is_dna(cell_letters(row.text(column))) for row in rows[index + 1 : index + 20])
+
+
 def table_records(rows: list[Row]) -> Iterator[Record]:
     """The sequences of a table with a header, of `name sequence` rows, or of a plain list, named by their lines."""
     for index, row in enumerate(rows[:_MOST_TITLE_LINES]):
         columns = find_columns(row, {"sequence": SEQUENCE_COLUMNS, "name": "id name seqid sequenceid siteid"})
-        below = rows_below(rows[: index + 2], index)
-        if "sequence" in columns and below and is_dna(below[0].text(columns["sequence"])):
+        if heads_sequences(rows, index, columns.get("sequence")):
+            name = columns.get("name", 0 if columns["sequence"] else None)
             for item in rows_below(rows, index):
-                yield Record(item.text(columns.get("name")), _without_space(item.text(columns["sequence"])), item.line)
+                yield Record(item.text(name), cell_letters(item.text(columns["sequence"])), item.line, True)
             return
     yield from _headless_records([row for row in rows if not row.is_comment], rows[0].source)
 
 
 def _headless_records(rows: list[Row], source: str) -> Iterable[Record]:
-    def bases(text: str) -> int:
-        return len(text) if re.fullmatch("[ACGTUN]+", text.upper()) else 0
-
-    if not any(bases(cell) for row in rows[-5:] for cell in row.cells):
-        raise InputError(f"{source} holds no DNA that can be read. Give FASTA, one sequence a line, or a table.")
-    sample = rows[-5:]
-    column = max(range(max(len(row.cells) for row in sample)), key=lambda c: sum(bases(row.text(c)) for row in sample))
-    # A title is words; a first row that is mostly bases is a sequence with a typing slip, and must not be lost.
-    first = next(i for i, row in enumerate(rows) if _mostly_bases(row.text(column)))
+    sample, columns = rows[-5:], range(max((len(row.cells) for row in rows[-5:]), default=1))
+    column = max(columns, key=lambda c: sum(len(row.text(c)) for row in sample if _mostly_bases(row.text(c))))
+    if not any(_mostly_bases(row.text(column)) for row in sample):
+        raise InputError(f"{source} holds no DNA or coordinates that can be read. docs/formats.md lists the layouts.")
+    # A title is words. A row that is mostly bases, or as long as the rest, is a sequence and must not be lost.
+    lengths = {len(row.text(column)) for row in sample}
+    first = next(
+        index
+        for index, row in enumerate(rows)
+        if _mostly_bases(cell := row.text(column))
+        or (is_dna(cell) and len(cell) in lengths and len(row.cells) <= len(columns))
+    )
+    spaced = all(is_dna(row.text(0)) and len(row.text(0)) >= len(row.text(1)) for row in rows[first:])
     for row in rows[first:]:
-        name = row.text(0) if column and not bases(row.text(0)) else ""
-        yield Record(name, "".join(row.cells) if all(map(bases, row.cells)) else row.text(column), row.line)
+        if spaced and all(map(is_dna, filter(None, row.cells))):  # bases in groups, as in a paper
+            yield Record("", "".join(row.cells), row.line)
+        else:
+            yield Record(row.text(0) if column else "", cell_letters(row.text(column)), row.line, True)
 
 
-def _mostly_bases(text: str) -> bool:
-    return len(text) > 1 and len(re.findall("[ACGTUN]", text.upper())) > 0.75 * len(text)
+def _mostly_bases(cell: str) -> bool:
+    text = cell_letters(cell).upper()
+    return len(text) > 1 and sum(map(text.count, "ACGTUN")) > 0.75 * len(text)

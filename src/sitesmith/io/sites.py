@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from io import StringIO
+from itertools import takewhile
 from typing import Any
 
 from sitesmith.alphabet import is_dna
@@ -16,12 +17,23 @@ from sitesmith.io.delimited import (
     header_key,
     is_integer,
     rows_below,
+    rows_from,
     split_rows,
     to_number,
 )
 from sitesmith.io.files import as_list, plain_stem, read_lines
 from sitesmith.io.genome import check_letters
-from sitesmith.io.sequences import SEQUENCE_COLUMNS, Record, fasta_records, is_path, read_records, table_records
+from sitesmith.io.sequences import (
+    SEQUENCE_COLUMNS,
+    Record,
+    cell_letters,
+    fasta_records,
+    heads_sequences,
+    is_path,
+    read_records,
+    refuse_nameless,
+    table_records,
+)
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +50,15 @@ _SPELLINGS = {
 }
 _BED = {"chrom": 0, "start": 1, "end": 2, "name": 3, "signal": 4, "strand": 5}
 _NARROW_PEAK = _BED | {"signal": 6, "offset": 9}
+_BROAD_PEAK = _BED | {"signal": 6}
+_FROM_ZERO = (_BED, _NARROW_PEAK, _BROAD_PEAK)
 _GFF = {"chrom": 0, "start": 3, "end": 4, "signal": 5, "strand": 6}
 _HOMER_PEAKS = {"name": 0, "chrom": 1, "start": 2, "end": 3, "strand": 4, "signal": 5}
 _REGULONDB = {"factor": 1, "start": 3, "end": 4, "strand": 5, "sequence": 10}
-_STRANDS = dict.fromkeys(["-", "-1", "-1.0", "\u2212", "reverse", "minus", "r"], True) | dict.fromkeys(
-    ["+", "1", "+1", "1.0", "forward", "plus", "f", ".", "", "0", "*", "?", "both"], False
-)
+_NO_STRAND = (".", "", "0", "*", "?", "both")
+_STRANDS = dict.fromkeys(["-", "-1", "-1.0", "\u2212", "reverse", "minus", "r"], True)
+_STRANDS |= dict.fromkeys(["+", "1", "+1", "1.0", "forward", "plus", "f", *_NO_STRAND], False)
+_BROWSER = re.compile(r"\s*(\S+):([\d,]+)[-\u2013.]+([\d,]+)\s*$")  # chr1:5,001-5,020
 _NO_VALUE = {"", ".", "na", "n/a", "nan", "none", "null"}
 
 
@@ -58,6 +73,7 @@ class Site:
     start: int | None = None
     end: int | None = None
     reverse: bool = False
+    stranded: bool = False
     letters: str = ""
     summit: int | None = None
     signal: float | None = None
@@ -88,11 +104,21 @@ def read_strand(row: Row, column: int | None) -> bool:
     return _STRANDS[text]
 
 
+def is_stranded(row: Row, column: int | None) -> bool:
+    return row.text(column).lower() not in _NO_STRAND
+
+
 def _from_file(path: Any) -> list[Site]:
-    lines = read_lines(path)
+    lines = list(takewhile(lambda line: not line[1].startswith("##FASTA"), read_lines(path)))
     first = next((i for i, (_, line) in enumerate(lines) if line.lstrip().startswith(">")), None)
     if first is None:
+        if sum(bool(_BROWSER.match(line)) for _, line in lines) > len(lines) / 2:
+            lines = [
+                (0, "chrom\tleft\tright"),
+                *((n, _BROWSER.sub(r"\1\t\2\t\3", line)) for n, line in lines if ":" in line),
+            ]
         return _from_rows(split_rows(path, lines))
+    refuse_nameless(path, lines[:first])
     by_number = dict(lines)
     number, header = lines[first]
     rest = "\n".join(by_number.get(line, "") for line in range(number + 1, lines[-1][0] + 1))
@@ -113,13 +139,10 @@ def _from_rows(rows: list[Row]) -> list[Site]:
         columns = find_columns(row, _SPELLINGS)
         if "start" in columns and "end" in columns and not row.is_comment:
             return _from_table(row, columns, rows_below(rows, index))
-        if "sequence" in columns and any(is_dna(r.text(columns["sequence"])) for r in rows[index + 1 : index + 9]):
+        if heads_sequences(rows, index, columns.get("sequence")):
             return _from_table(row, columns, rows_below(rows, index))
         if not row.is_comment and (layout := _layout(row)):
-            body = [r for r in rows[index:] if not r.is_comment and r.text(0).split(" ")[0] not in ("track", "browser")]
-            if index and not rows[index - 1].is_comment and is_integer(rows[index - 1].text(layout["start"])):
-                body.insert(0, rows[index - 1])  # a broken first row, not a title
-            return _from_columns(body, layout, first_base=0 if layout in (_BED, _NARROW_PEAK) else 1)
+            return _from_columns(rows_from(rows, index), layout, first_base=int(layout not in _FROM_ZERO))
     return _from_records(rows[0].source, table_records(rows))
 
 
@@ -132,8 +155,9 @@ def _layout(row: Row) -> dict[str, int] | None:
     if spans(_HOMER_PEAKS) and row.text(4) in ("+", "-"):
         return _HOMER_PEAKS
     if spans(_BED):
-        peak = is_integer(row.text(9)) and not row.text(10) and to_number(row.text(6)) is not None
-        return _NARROW_PEAK if peak else _BED
+        if row.text(10) or None in [to_number(row.text(column)) for column in (6, 7, 8)] or row.text(6) == row.text(1):
+            return _BED
+        return _NARROW_PEAK if is_integer(row.text(9)) else _BROAD_PEAK
     return _GFF if spans(_GFF) and len(row.cells) >= 8 else None
 
 
@@ -168,21 +192,26 @@ def _site(row: Row, columns: dict[str, int], first_base: int) -> Site | None:
         text = row.text(columns.get(role))
         return "" if text.lower() in _NO_VALUE else text
 
-    letters = "".join(value("sequence").split())
+    letters = cell_letters(value("sequence"))
     if letters and not is_dna(letters):
         check_letters(row.source, [Record("sequence", letters, row.line)])
     site = Site(f"{row.source}, line {row.line}", value("factor"), value("name"), letters=letters)
     placed = value("start") not in ("", "0") or value("end") not in ("", "0")  # RegulonDB writes 0 for unknown
-    if not placed and columns not in (_BED, _NARROW_PEAK):
+    if not placed and columns not in _FROM_ZERO:
         return replace(site, letters=_capitals(letters) if columns is _REGULONDB else letters) if letters else None
     start, end = row.integer(columns["start"]) - first_base, row.integer(columns["end"])
     if start == end and first_base and not letters:  # and an empty interval where only the centre is known
         return None
+    reverse = read_strand(row, columns.get("strand"))
+    if first_base and start > end:  # the minus strand, written from high to low
+        start, end, reverse = end - 1, start + 1, True
     if not 0 <= start < end:
         raise row.error(f"{start + first_base} to {end} is not an interval. Put the lower position first.")
     if len(letters) != end - start:
         letters = _capitals(letters)
     summit = row.integer(columns["summit"]) - first_base if is_integer(value("summit")) else None
+    if summit is not None and 0 <= summit < min(start, end - start):  # MACS 1.4 counts from the peak's start
+        summit += start
     if "offset" in columns and row.integer(columns["offset"]) >= 0:
         summit = start + row.integer(columns["offset"])
     return replace(
@@ -190,7 +219,8 @@ def _site(row: Row, columns: dict[str, int], first_base: int) -> Site | None:
         chrom=value("chrom") or None,
         start=start,
         end=end,
-        reverse=read_strand(row, columns.get("strand")),
+        reverse=reverse,
+        stranded=reverse or is_stranded(row, columns.get("strand")),
         letters=letters,
         summit=summit,
         signal=to_number(value("signal")),
@@ -205,13 +235,17 @@ def _capitals(letters: str) -> str:
 
 def _name_factors(sites: list[Site], fallback: str, factors: Collection[str]) -> list[Site]:
     """A name is the factor, unless most names occur once: then they are ids, and the file is one factor."""
-    if any(site.factor for site in sites):
-        if unnamed := [site for site in sites if not site.factor]:
-            raise InputError(f"{unnamed[0].origin}: this site has no factor. Fill it in, or remove the row.")
-        return sites
-    distinct = {(site.name, site.chrom, site.start, site.end, site.letters) for site in sites}
-    names = {site.name.casefold() for site in sites}
+    named = {(s.name.casefold(), s.chrom, s.start, s.end, s.letters) for s in sites if s.name}
+    names = {name for name, *_ in named}
     asked = names & {factor.casefold() for factor in factors}
-    if "" not in names and (asked or 2 * len(names) <= len(distinct)):
-        return [replace(site, factor=site.name) for site in sites]
-    return [replace(site, factor=fallback, unnamed=True) for site in sites]
+    if not any(site.factor for site in sites):
+        if not (asked or 0 < 2 * len(names) <= len(named)):
+            return [replace(site, factor=fallback, unnamed=True) for site in sites]
+        sites = [replace(site, factor=site.name) for site in sites]
+        if len(names) > 1:
+            log.info(
+                f"{fallback}: its {len(names)} names are read as factors. If all are one factor, remove the names."
+            )
+    if unnamed := [site for site in sites if not site.factor]:
+        raise InputError(f"{unnamed[0].origin}: this site has no factor. Fill it in, or remove the row.")
+    return sites

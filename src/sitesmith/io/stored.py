@@ -14,7 +14,7 @@ VERSIONS = {"model": 1, "table": 1, "hits": 1, "energies": 1}
 def stamp(format_name: str, **details: Any) -> dict[str, str]:
     """Metadata for a Parquet schema or a safetensors header."""
     header = {"format": format_name, "format_version": VERSIONS[format_name], "written_by": __version__}
-    return {KEY: json.dumps(header | details, allow_nan=False)}
+    return {KEY: json.dumps(header | details, allow_nan=False, default=lambda number: number.item())}
 
 
 def read_stamp(metadata: Mapping[Any, Any] | None, format_name: str, source: object) -> dict[str, Any]:

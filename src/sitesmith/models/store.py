@@ -10,7 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from sitesmith.errors import InputError, listing, require_range
-from sitesmith.io.files import PathLike, as_list, replacing
+from sitesmith.io.files import PathLike, as_list, replacing, uncompressed_name
 from sitesmith.io.motifs import read_motifs
 from sitesmith.io.stored import read_stamp, stamp
 from sitesmith.models.additive import Linear, Pwm
@@ -81,7 +81,10 @@ def _models_in(source: Model | PathLike, pseudocount: float) -> list[Model]:
         return [source]
     path = Path(source)
     if path.is_dir():
-        files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in (SUFFIX, *_MOTIF_SUFFIXES))
+        everything = sorted(file for file in path.glob("[!.]*") if file.is_file())
+        files = [file for file in everything if uncompressed_name(file).suffix.lower() in (SUFFIX, *_MOTIF_SUFFIXES)]
+        if files and (others := sorted(file.name for file in {*everything} - {*files})):
+            log.info(f"{path}: passed over {listing(others)}. Name a file itself to use it as a motif file.")
         if not files:
             raise InputError(f"The folder {path} holds no {listing([SUFFIX, *_MOTIF_SUFFIXES])} files.")
         return [model for file in files for model in _models_in(file, pseudocount)]

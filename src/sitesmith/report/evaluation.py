@@ -40,7 +40,7 @@ def _bars(summary: pd.DataFrame, folder: PathLike) -> None:
             errors = np.nan_to_num([rows["mean"] - rows.low, rows.high - rows["mean"]]).clip(0)
             panel.barh(rows.method, rows["mean"], xerr=errors)
             panel.invert_yaxis()
-            panel.set_xlabel(f"{_LABELS[measure]}, with 95% interval")
+            panel.set_xlabel(_LABELS[measure] + ", with 95% interval" * bool(errors.any()))
 
 
 def _method_against_method(table: pd.DataFrame, measure: str, folder: PathLike) -> None:
@@ -52,6 +52,8 @@ def _method_against_method(table: pd.DataFrame, measure: str, folder: PathLike) 
         for panel, method in zip(axes, table.columns.drop(best), strict=True):
             panel.axline((0, 0), slope=1, color="grey", linewidth=0.8)
             panel.scatter(table[best], table[method], s=16, clip_on=False)
+            for name in table.dropna().index if len(table) <= 12 else []:
+                panel.annotate(f" {name}", (table[best][name], table[method][name]), fontsize=8)
             panel.set(
                 xlabel=f"{_LABELS[measure]}, {best}", ylabel=f"{_LABELS[measure]}, {method}", xlim=(0, 1), ylim=(0, 1)
             )
@@ -85,6 +87,7 @@ def _pvalues(diagnostics: Sequence[Diagnostics], folder: PathLike) -> None:
             pvalues = np.concatenate([item.arrays["pvalues"] for item in diagnostics if item.method == method])
             panel.hist(np.minimum(-np.log10(pvalues), 10), np.linspace(0, 10, 41), histtype="step", label=method)
         panel.set(xlabel="-log10 p of the non-coding windows called sites", ylabel="Windows")
+        panel.locator_params(axis="y", integer=True)
         panel.legend(frameon=False)
 
 

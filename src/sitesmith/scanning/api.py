@@ -4,7 +4,7 @@ import logging
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from sitesmith.errors import require_choice, require_range
+from sitesmith.errors import counted, require_choice, require_range
 from sitesmith.io.annotation import read_genes
 from sitesmith.io.files import PathLike
 from sitesmith.io.genome import Genome
@@ -52,6 +52,7 @@ def scan(
     target = None if output == "-" else output
     format_name = hits_format(target, format)
     require_choice("--overlaps", overlaps or "all", ("all", "best"))
+    require_range("--seed", seed, 0)
     require_range("chunk_size", chunk_size, 1)
     loaded = load_all(models, pseudocount)
     rule = Rule(pvalue, top, decision, relative_score, consensus)
@@ -60,7 +61,9 @@ def scan(
     genes = None if annotation is None else GeneMap(read_genes(annotation, genome, chrom_alias), genome)
     frequencies = read_background(background, genome)
 
-    search = Search(loaded, genome, frequencies, rule, Reporting(loaded, overlaps, format_name == "fimo", consensus))
+    search = Search(
+        loaded, genome, frequencies, rule, Reporting(loaded, overlaps, format_name == "fimo", consensus, decision)
+    )
     with start_workers(threads, ray) as workers:
         search.run(seed, workers, chunk_size)
     shares = dict(zip("ACGT", frequencies.tolist(), strict=True))
@@ -78,7 +81,7 @@ def scan(
     ambiguous = bases - int(genome.base_counts.sum())
     skipped = f"; windows that hold any of the {ambiguous:,} ambiguous bases were skipped" if ambiguous else ""
     log.info(
-        f"{hits.rows:,} hits of {len(loaded):,} models in {bases:,} bases, against a background of "
+        f"{counted(hits.rows, 'hit')} of {counted(len(loaded), 'model')} in {bases:,} bases, against a background of "
         f"{shares['C'] + shares['G']:.1%} GC{skipped}."
     )
     return frame

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from sitesmith.alphabet import N, reverse_complement
 from sitesmith.io.genome import SPACER, Chunk
 from sitesmith.jit import kernel
 from sitesmith.models.model import Model
 from sitesmith.scanning.finders import Finder
+from sitesmith.scanning.known import KnownSites
 from sitesmith.scanning.qvalues import level_keys
 
 _SPELLING = np.frombuffer(b"ACGT" + b"ACGU", np.uint8).reshape(2, 4)
@@ -19,7 +18,7 @@ class Reporting:
     """Which of the windows that pass become hits, and what is noted about each."""
 
     def __init__(
-        self, models: Sequence[Model], overlaps: str | None, both_strands: bool, consensus: int | None
+        self, models: Sequence[Model], overlaps: str | None, both_strands: bool, consensus: int | None, decision: bool
     ) -> None:
         self.widths = np.array([model.width for model in models])
         self.rna = np.array([model.rna for model in models])
@@ -27,8 +26,9 @@ class Reporting:
         # Windows this near each other overlap by more than half.
         self.reach = np.where(best_only, (self.widths - 1) // 2, 0)
         self.both_strands = both_strands
-        self.votes_needed = np.array([(consensus or 0) * bool(len(model.form.cutoffs)) for model in models])
-        self.known = {index: _KnownSites(model) for index, model in enumerate(models) if model.sites is not None}
+        # Under --decision the vote makes a hit, so it comes before overlaps are merged; otherwise it thins hits.
+        self.votes_to_pass, self.votes_to_keep = (consensus or 0, 0) if decision else (0, consensus or 0)
+        self.known = {index: KnownSites(model) for index, model in enumerate(models) if model.sites is not None}
         self.context = int(self.reach.max() + self.widths.max() + max(SPACER, *(m.form.flank for m in models)))
         self.dtype = np.dtype(
             [
@@ -43,6 +43,8 @@ def chunk_hits(chunk: Chunk, finder: Finder, reporting: Reporting) -> tuple[np.n
     codes, halo = chunk.codes, int(reporting.reach.max())
     windows = finder.find(codes, chunk.first - halo, chunk.last + halo)
     windows = windows.take(np.argsort((windows.model * len(codes) + windows.start) * 2 + windows.reverse))
+    if reporting.votes_to_pass:
+        windows = windows.take(np.bitwise_count(finder.calls(codes, windows)) >= reporting.votes_to_pass)
     own = (chunk.first <= windows.start) & (windows.start < chunk.last)
     passed = np.unique(level_keys(windows.model[own], windows.level[own]), return_counts=True)
 
@@ -58,35 +60,9 @@ def chunk_hits(chunk: Chunk, finder: Finder, reporting: Reporting) -> tuple[np.n
     for index in reporting.known.keys() & set(np.unique(windows.model).tolist()):
         mine = windows.model == index
         hits["known"][mine] = reporting.known[index].marks(codes, windows.start[mine])
-    if reporting.votes_needed.any():
-        hits = hits[np.bitwise_count(hits["calls"]) >= reporting.votes_needed[hits["model"]]]
+    if reporting.votes_to_keep:
+        hits = hits[np.bitwise_count(hits["calls"]) >= reporting.votes_to_keep]
     return hits, passed
-
-
-class _KnownSites:
-    """Recognises training sites by their letters and those around them, so it works on any assembly."""
-
-    def __init__(self, model: Model) -> None:
-        assert model.sites is not None
-        self._width = model.width
-        sites = np.concatenate([model.sites, reverse_complement(model.sites)])
-        margin, reach = (sites.shape[1] - model.width) // 2, (model.width - 1) // 2
-        placed = (sites[:, margin - 1] < N) | (sites[:, -margin] < N)
-        around = sites[placed, margin - reach - SPACER : sites.shape[1] - margin + reach + SPACER]
-        self._in_context = np.unique(_as_words(sliding_window_view(around, model.width + 2 * SPACER, axis=1)))
-        self._alone = np.unique(_as_words(sites[~placed, margin:-margin]))
-
-    def marks(self, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        around = sliding_window_view(codes, self._width + 2 * SPACER)[starts - SPACER]
-        return _among(_as_words(around), self._in_context) | _among(_as_words(around[:, SPACER:-SPACER]), self._alone)
-
-
-def _as_words(windows: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(windows + 1).view(f"S{windows.shape[-1]}").ravel()
-
-
-def _among(words: np.ndarray, known: np.ndarray) -> np.ndarray:
-    return known.searchsorted(words, side="right") > known.searchsorted(words)
 
 
 @kernel
@@ -98,7 +74,8 @@ def _unbeaten(model: np.ndarray, start: np.ndarray, score: np.ndarray, reach: np
             if model[j] != model[i] or start[j] - start[i] > reach[model[i]]:
                 break
             if not (both and start[j] == start[i]):
-                kept[i if score[j] > score[i] else j] = False
+                rounding = 1e-9 if start[j] == start[i] else 0.0  # a palindrome's strands add up in different orders
+                kept[i if score[j] > score[i] + rounding else j] = False
     return kept
 
 

@@ -31,6 +31,7 @@ class GeneMap:
         self._records = np.array([genome.index[str(gene.chrom)] for gene in genes])
         self.starts, self.ends = np.array([(gene.start, gene.end) for gene in genes]).T + genome.starts[self._records]
         self._reverse = np.array([gene.reverse for gene in genes])
+        self._stranded = np.array([gene.stranded for gene in genes])
         self._reach = np.maximum.accumulate(self.ends)
         self._furthest = np.maximum.accumulate(np.where(self.ends == self._reach, np.arange(len(genes)), 0))
         joined = (
@@ -46,8 +47,19 @@ class GeneMap:
             return range(gene, int(self._runs.searchsorted(self._runs[gene])) - 1, -1)
         return range(gene, int(self._runs.searchsorted(self._runs[gene], side="right")))
 
+    def _record_of(self, positions: np.ndarray) -> np.ndarray:
+        return self._record_starts.searchsorted(positions, side="right") - 1
+
+    def near(self, chosen: np.ndarray, positions: np.ndarray, distance: int) -> np.ndarray:
+        """Whether the middle of a chosen gene lies within `distance` of each position, on the same record."""
+        middles, record = np.sort(self.starts[chosen] + self.ends[chosen]) // 2, self._record_of(positions)
+        first, last = self._record_starts[record], (self._record_starts + self._record_lengths)[record]
+        return middles.searchsorted(np.minimum(positions + distance, last)) > middles.searchsorted(
+            np.maximum(positions - distance, first)
+        )
+
     def around(self, positions: np.ndarray) -> Surroundings:
-        record = self._record_starts.searchsorted(positions, side="right") - 1
+        record = self._record_of(positions)
         last = np.maximum(self.starts.searchsorted(positions, side="right") - 1, 0)
         inside = (self.starts[last] <= positions) & (positions < self._reach[last])
         # The free stretch around each position: from the last gene's end to the next one's start.
@@ -55,7 +67,7 @@ class GeneMap:
         gap_end = np.append(self.starts, np.inf)[self.starts.searchsorted(positions, side="right")]
         genes, distances = np.full((len(positions), 2), NO_GENE), np.zeros((len(positions), 2), int)
         for side, sign in enumerate((-1, 1)):
-            own = np.flatnonzero(self._reverse == (sign < 0))
+            own = np.flatnonzero((self._reverse == (sign < 0)) & self._stranded)
             if not len(own):
                 continue
             # Mirrored for leftward genes, so that "next" and "upstream" mean the same on both sides.
@@ -63,12 +75,12 @@ class GeneMap:
             order = np.argsort(first_bases, kind="stable")
             own, first_bases, here = own[order], first_bases[order], sign * positions
             wrap = self._record_lengths[record] * self._circular[record]
-            for turn in (wrap, 0):  # across a circular origin first, so that a nearer gene replaces it
-                index = first_bases.searchsorted(here - turn - INTO_GENE).clip(max=len(own) - 1)
-                if turn is wrap:
-                    edge = self._record_starts[record] if sign > 0 else -(self._record_starts[record] + wrap)
-                    index = first_bases.searchsorted(edge).clip(max=len(own) - 1)
-                gene, distance = own[index], first_bases[index] - (here - turn)
+            edge = self._record_starts[record] if sign > 0 else -(self._record_starts[record] + wrap)
+            # Each candidate replaces the one before: across a circular origin, the next gene, one that has just begun.
+            begun = first_bases.searchsorted(here, side="right")
+            for index, turn in [(first_bases.searchsorted(edge), wrap), (begun, 0), (begun - 1, 0)]:
+                gene, first_base = own.take(index, mode="clip"), first_bases.take(index, mode="clip")
+                distance = first_base - (here - turn)
                 next_door = (self.ends[gene] == gap_start) if sign < 0 else (self.starts[gene] == gap_end)
                 valid = (self._records[gene] == record) & (distance >= -INTO_GENE)
                 valid &= (distance <= _THROUGH_GENES) | (next_door & ~inside)

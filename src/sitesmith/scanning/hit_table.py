@@ -31,7 +31,10 @@ class HitTable:
         )
 
     def __iter__(self) -> Iterator[pa.Table]:
+        genome = self._search.genome
         for hits in self._search.hits.batches():
+            if genome.circular.any():  # a site cannot go more than once round a circle
+                hits = hits[self._widths[hits["model"]] <= genome.lengths[genome.locate(hits["start"])[0]]]
             self.rows += len(hits)
             yield self._table(hits)
 

@@ -91,9 +91,9 @@ class Evidence:
             "surprise": -np.log(pvalues),
             "place": np.log(counts / counts.sum() / self._areas)[places(around)],
             "known_promoter": known_promoter,
-            "near_known": self._near(known, positions) & other,
+            "near_known": self._map.near(known, positions, _NEARBY) & other,
             "own_gene": own_gene,
-            "near_own_gene": self._near(own, positions) & other,
+            "near_own_gene": self._map.near(own, positions, _NEARBY) & other,
             "own_family": targets(self._leading_to(self._among([_family(name.split("_")[0])]))) & other,
             "known_family": targets(self._leading_to(self._among(self._families[followers]))) & other,
         }
@@ -108,10 +108,6 @@ class Evidence:
         """Whether the run that begins at each gene holds a chosen one."""
         so_far = np.append(0, chosen.cumsum())
         return so_far[self._run_last + 1] > so_far[self._run_first]
-
-    def _near(self, chosen: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        middles = np.sort(self._map.starts[chosen] + self._map.ends[chosen]) // 2
-        return middles.searchsorted(positions + _NEARBY) > middles.searchsorted(positions - _NEARBY)
 
 
 def _own_genes(factor: str) -> list[str]:

@@ -56,7 +56,7 @@ class Rule:
                     f"Train it with --runs {self.consensus}."
                 )
             if not isinstance(model.form, Pwm) and self.relative_score is not None:
-                raise InputError(f"--relative-score is for weight matrices, and {model.name} is not one. Use --pvalue.")
+                raise InputError(f"--relative-score is for motif files, pwm and bvh, not {model.method}. Use --top.")
             if not isinstance(model.form, Pwm) and (self.pvalue or 1) < SMALLEST_PVALUE:
                 raise InputError(f"The p-values of {model.name} stop at {SMALLEST_PVALUE:g}. Use that, or --top.")
 
@@ -75,6 +75,8 @@ class Search:
         self.hits = Best(reporting.dtype, rule.top) if rule.top else Spill(reporting.dtype)
         self._count_windows = cache(genome.count_windows)
         self._counts = LevelCounts()
+        self._size: int | None = None
+        self._pwm_rate = 0.0  # expected hits a window, where no p-value says it
         self._exact = {i: ExactNull(m.form, background) for i, m in enumerate(models) if isinstance(m.form, Pwm)}
         self._nulls: dict[int, ExactNull | SampledNull] = dict(self._exact)
         self._pvalue = rule.pvalue or DEFAULT_PVALUE
@@ -102,12 +104,14 @@ class Search:
             self._counts.forget(indices)
 
     def _pass(self, finder: Finder, indices: list[int], pvalue: float) -> None:
-        # Outside --top every pass must cut the same chunks, so the size follows all the models, not this pass's.
-        largest = _OTHER_CHUNK
-        if len(self._exact) == len(self.models):
-            largest = max(largest, _PWM_CHUNK // math.isqrt(len(self.models)))
-        rate = 2 * len(self.models) * (1e-2 if self._rule.relative_score is not None else pvalue)
-        size = self._chunk_size or int(np.clip(_HITS_A_CHUNK / rate, _SMALLEST_CHUNK, largest))
+        # Outside --top every pass must cut the same chunks, so the first one sets their size.
+        if self._size is None or self._rule.top:
+            largest = _OTHER_CHUNK
+            if len(self._exact) == len(self.models):
+                largest = max(largest, _PWM_CHUNK // math.isqrt(len(self.models)))
+            rate = 2 * (self._pwm_rate or len(indices) * pvalue)
+            self._size = int(np.clip(_HITS_A_CHUNK / rate, _SMALLEST_CHUNK, largest))
+        size = self._chunk_size or self._size
         results = self._workers.map(
             chunk_hits, self.genome.chunks(size, self._reporting.context), finder, self._reporting
         )
@@ -124,6 +128,8 @@ class Search:
             best = {i: self._exact[i].pvalues(np.zeros(1, int))[0] for i in indices if i not in reachable}
             names = listing((f"{self.models[index].name} (best p = {p:.1e})" for index, p in best.items()), 20)
             log.warning(f"Too short ever to pass p <= {pvalue:g}: {names}. Use --relative-score, or a larger --pvalue.")
+        if self._rule.decision or self._rule.relative_score is not None:
+            self._pwm_rate = sum(self._exact[i].pvalues(np.array([p.allowed]))[0] for i, p in reachable.items())
         return PwmFinder(self.models, reachable) if reachable else None
 
     def _search_with_scorer(self, index: int, model: Model, seed: int) -> None:
@@ -138,6 +144,11 @@ class Search:
                 screens = [(form.run(run).scorer(), above[run]) for run in range(len(above) - rule.consensus + 1)]
             else:
                 screens = [(scorer, above.mean() if rule.decision else null.threshold(pvalue))]
+            if screens[0][1] == np.inf and not rule.top:
+                best = null.pvalues(np.zeros(1, int))[0]
+                log.warning(
+                    f"{model.name} can never pass p <= {pvalue:g} (best p = {best:.1e}). Use --top or --decision."
+                )
             return ScorerFinder(index, model, scorer, null, screens)
 
         self._until_filled([index], finder)

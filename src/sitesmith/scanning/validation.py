@@ -84,7 +84,9 @@ def _by_model(
     )
     regions = _on_tape(regions, sites[0].origin.rpartition(",")[0], genome, aliases)
     hits = _on_tape(hits, "the hits" if isinstance(source, pd.DataFrame) else source, genome, aliases)
-    if skip_known and "known" in hits:
+    if skip_known and "known" not in hits:
+        raise InputError("--skip-known needs the `known` column: scan with a trained model, to TSV, Parquet or GFF3.")
+    if skip_known:
         hits = hits[~hits.known]
     factors, by_model = set(regions.factor), dict(list(hits.groupby("model")))
     # Regions of several factors serve the models of those names; if none matches, the names are just labels.
@@ -98,7 +100,7 @@ def _by_model(
         calls = (np.frombuffer(marks, np.uint8) == ord("y")).reshape(len(found), len(marks) // max(len(found), 1))
         if len(own):
             spans = own.start.to_numpy(), own.end.to_numpy()
-            yield name, Regions(*spans, int(genome.lengths.sum())), ((found.start + found.end) // 2).to_numpy(), calls
+            yield name, Regions(*spans, int(genome.lengths.sum())), found.centre.to_numpy(), calls
 
 
 def _on_tape(frame: pd.DataFrame, source: object, genome: Genome, aliases: Any) -> pd.DataFrame:
@@ -111,5 +113,6 @@ def _on_tape(frame: pd.DataFrame, source: object, genome: Genome, aliases: Any) 
             f"{source}: position {frame.start[beyond].iloc[0]:,} lies past the end of its sequence in {genome.source}. "
             "Hits, regions and genome must be of one assembly."
         )
-    ends = np.where(genome.circular[record], frame.end, np.minimum(frame.end, genome.lengths[record]))
-    return frame.assign(start=frame.start + genome.starts[record], end=ends + genome.starts[record])
+    origins, lengths = genome.starts[record], genome.lengths[record]
+    centres = origins + (frame.start + frame.end) // 2 % lengths
+    return frame.assign(start=origins + frame.start, end=origins + np.minimum(frame.end, lengths), centre=centres)

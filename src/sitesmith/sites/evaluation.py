@@ -11,12 +11,15 @@ import numpy as np
 from sitesmith import __version__
 from sitesmith.errors import InputError, listing, require_choice
 from sitesmith.io.files import PathLike, as_list
+from sitesmith.io.genome import SPACER
 from sitesmith.io.results import format_of, write_frame
+from sitesmith.models.form import end_to_end
 from sitesmith.models.model import Model
 from sitesmith.models.store import load_all
 from sitesmith.parallel import SERIAL, Workers, start_workers
 from sitesmith.progress import progress
 from sitesmith.scanning.genes import GeneMap
+from sitesmith.scanning.known import KnownSites
 from sitesmith.sites import protocols
 from sitesmith.sites.diagnostics import Diagnostics, diagnose
 from sitesmith.sites.factor import Factor
@@ -91,6 +94,8 @@ def evaluate_sites(
     frame = pd.DataFrame(rows, columns=["name", "method", "sites", *protocols.MEASURES, "seconds"])
     if len(unmeasured := frame.name[frame.average_precision.isna()].unique()):
         log.warning(f"Too few separate loci to cross-validate {listing(unmeasured)}; their rows are empty.")
+    if len(unranked := frame.name[frame.recovery.isna() & frame.average_precision.notna()].unique()) and recovery:
+        log.info(f"No recovery for {listing(unranked)}: it needs short, non-coding sites in a genome of up to 16 Mb.")
     if folder is not None:
         write_frame(frame, output)
         shutil.rmtree(folder, ignore_errors=True)
@@ -122,6 +127,10 @@ def _measure(
     return arrays | {name: np.array(value) for name, value in measures.items()}
 
 
+def _trained_on(model: Model, factor: Factor) -> int:
+    return int(KnownSites(model).marks(*end_to_end(factor.windows(model.width + 2 * SPACER), SPACER)).sum())
+
+
 def _test_models(models: list[Model], inputs: Inputs, settings: Settings) -> list[dict[str, Any]]:
     """Each model on the factor of its own name; if there is only one factor, or one model, on all that there are."""
     rows = []
@@ -132,6 +141,8 @@ def _test_models(models: list[Model], inputs: Inputs, settings: Settings) -> lis
             log.warning(f"No sites are named {model.name}, so it is not tested. Choose its factor with --tf.")
             continue
         for factor in own or inputs.factors:
+            if model.sites is not None and (seen := _trained_on(model, factor)):
+                log.warning(f"{model.name} was trained on {seen} of these {len(factor)} sites, which flatters it.")
             decoys = inputs.terrain.decoys(factor, settings.negative_count, settings.rng(factor, "decoys"))
             measures = protocols.saved_model(model, factor, decoys, inputs.terrain, inputs.genes)
             rows.append(_row(factor, f"model:{model.name}", measures))

@@ -1,22 +1,26 @@
 """One factor's sites, each with the sequence around it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from sitesmith.alphabet import reverse_complement
 from sitesmith.io.genome import MAX_WIDTH, SPACER
 
 MARGIN = MAX_WIDTH + 4 * SPACER
 _LOCUS = 100
+_COPY_SHIFT, _COPY_OVERLAP = 5, 16
 
 
 class Placed(NamedTuple):
     context: np.ndarray  # the site as read on its own strand, with MARGIN bases or Ns on each side
     position: int  # of its leftmost base on the genome's tape, or -1
     reverse: bool
+    record: int = -1
     summit: int = -1  # from the start of the site
     signal: float = 0.0
 
@@ -29,6 +33,7 @@ class Factor:
     lengths: np.ndarray
     positions: np.ndarray
     reverse: np.ndarray
+    records: np.ndarray
     summits: np.ndarray
     signals: np.ndarray
 
@@ -52,16 +57,26 @@ class Factor:
         return (self.positions + self.lengths // 2)[self.positions >= 0]
 
     def loci(self) -> np.ndarray:
-        """A number for each site, shared by those within 100 bases of each other and by identical unplaced ones."""
-        order = np.argsort(self.positions, kind="stable")
-        starts = self.positions[order]
-        ends = np.maximum.accumulate(np.where(starts < 0, -np.inf, starts + self.lengths[order]))
-        labels: list[Any] = np.append(0, starts[1:] - ends[:-1] > _LOCUS).cumsum()[order.argsort()].tolist()
-        for site in np.flatnonzero(self.positions < 0):
+        """A number for each site, shared by those within 100 bases, and by unplaced ones that are shifted copies."""
+        order = np.argsort(self.positions, kind="stable")[np.count_nonzero(self.positions < 0) :]
+        starts, records = self.positions[order], self.records[order]
+        ends = np.maximum.accumulate(starts + self.lengths[order])
+        near = (starts[1:] - ends[:-1] <= _LOCUS) & (records[1:] == records[:-1])
+        links = np.array([*zip(order[:-1][near], order[1:][near], strict=True), *self._copies()], int).reshape(-1, 2)
+        return connected_components(coo_array((np.ones(len(links)), links.T), shape=(len(self),) * 2), directed=False)[
+            1
+        ]
+
+    def _copies(self) -> Iterator[tuple[int, int]]:
+        """Pairs of unplaced sites in which one's end is the other's beginning, but for a few bases."""
+        beginnings, endings = {}, []
+        for site in np.flatnonzero(self.positions < 0).tolist():
             letters = self.codes[self.offsets[site] :][: self.lengths[site]]
-            labels[site] = min(letters.tobytes(), reverse_complement(letters).tobytes())
-        numbers: dict[Any, int] = {}
-        return np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+            for text in (letters.tobytes(), reverse_complement(letters).tobytes()):
+                for shift in range(1 + max(0, min(_COPY_SHIFT, len(text) - _COPY_OVERLAP))):
+                    beginnings[text[: len(text) - shift]] = site
+                    endings.append((text[shift:], site))
+        return ((beginnings[text], site) for text, site in endings if text in beginnings)
 
     def folds(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Each site's fold, by locus. With few loci there are fewer folds."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sitesmith.alphabet import N, encode, reverse_complement
-from sitesmith.errors import InputError, listing
+from sitesmith.errors import InputError, counted, listing
 from sitesmith.io.files import as_list
 from sitesmith.io.genome import Genome
 from sitesmith.io.sites import Site, read_sites
@@ -36,22 +36,20 @@ def read_factors(sources: Any, genome: Genome | None, tf: Any = None, aliases: A
         else:
             too_few.append(f"{name} ({len(distinct)})")
     if too_few and (asked or not factors):
-        raise InputError(
-            f"Training needs {MIN_SITES} distinct sites or more, and there are fewer of {listing(too_few)}."
-        )
+        raise InputError(f"Training needs {MIN_SITES} distinct sites or more. Too few: {listing(too_few)}.")
     if too_few:
         log.info(f"Left out {len(too_few)} factors with fewer than {MIN_SITES} sites: {listing(too_few)}.")
     return factors
 
 
-def read_controls(source: Any, genome: Genome | None, aliases: Any) -> np.ndarray:
-    """The codes of the user's own negatives, end to end."""
+def read_controls(source: Any, genome: Genome | None, aliases: Any) -> list[np.ndarray]:
+    """The codes of the user's own negatives."""
     sites = read_sites(source)
     placed = _place([site for site in sites if not site.letters], genome, aliases) if genome else {}
     if genome is None and (bare := next((site for site in sites if not site.letters), None)):
         raise InputError(f"{bare.origin}: this negative has coordinates but no sequence. Add --genome.")
     given = [encode(site.letters) for site in sites if site.letters]
-    return np.concatenate([*given, *(site.context[MARGIN:-MARGIN] for site in placed.values())])
+    return [*given, *(site.context[MARGIN:-MARGIN] for site in placed.values())]
 
 
 def _group(sites: Sequence[Site]) -> dict[str, list[Site]]:
@@ -90,7 +88,9 @@ def _unplaced(site: Site) -> Placed:
 
 def _fetch(genome: Genome, record: int, start: int, end: int, reverse: bool) -> Placed:
     context = genome.fetch(record, start - MARGIN, end + MARGIN)
-    return Placed(reverse_complement(context) if reverse else context, int(genome.starts[record]) + start, reverse)
+    return Placed(
+        reverse_complement(context) if reverse else context, int(genome.starts[record]) + start, reverse, record
+    )
 
 
 def place_coordinates(sites: Sequence[Site], genome: Genome, aliases: Any) -> dict[Site, Placed]:
@@ -145,7 +145,9 @@ def _place_letters(sites: Sequence[Site], genome: Genome) -> dict[Site, Placed]:
             placed[site] = _unplaced(site)
             lost["more than once" if found else "nowhere"].append(_label(site))
     for how, labels in lost.items():
-        log.warning(f"{len(labels)} sites occur {how} in the genome, and go without flanks: {listing(labels, 20)}.")
+        log.warning(
+            f"Found {how} in the genome, and so without flanks: {counted(len(labels), 'site')} ({listing(labels, 20)})."
+        )
     return placed
 
 
@@ -163,11 +165,12 @@ def _find(words: set[bytes], genome: Genome) -> dict[bytes, dict[int, bool]]:
         wanted[list(candidates)] = True
         for chunk in genome.chunks(1 << 20, max(map(len, words))):
             kmers, text = centred_kmers(chunk.codes, k)[(k - 1) // 2 :], chunk.codes.tobytes()
-            for start in (chunk.first + np.flatnonzero(wanted[kmers[chunk.first : chunk.last]])).tolist():
-                for word, strand_text, reverse in candidates[kmers[start]]:
+            starts = chunk.first + np.flatnonzero(wanted[kmers[chunk.first : chunk.last]])
+            for start, seed in zip(starts.tolist(), kmers[starts].tolist(), strict=True):
+                for word, strand_text, reverse in candidates[seed]:
                     if len(places[word]) < 2 and text.startswith(strand_text, start):
                         places[word].setdefault(chunk.offset + start, reverse)
-            wanted[[seed for seed, some in candidates.items() if all(len(places[c[0]]) > 1 for c in some)]] = False
+                        wanted[seed] = any(len(places[other]) < 2 for other, *_ in candidates[seed])
     return places
 
 
@@ -178,7 +181,9 @@ def _label(site: Site) -> str:
 def _usable(name: str, sites: list[tuple[Site, Placed]]) -> list[Placed]:
     known = [np.count_nonzero(placed.context[MARGIN:-MARGIN] < N) for _, placed in sites]
     if short := [_label(site) for (site, _), bases in zip(sites, known, strict=True) if bases < _MIN_LENGTH]:
-        log.warning(f"{name}: dropped {len(short)} sites of fewer than {_MIN_LENGTH} bases: {listing(short)}.")
+        log.warning(
+            f"{name}: dropped {counted(len(short), 'site')} of fewer than {_MIN_LENGTH} bases: {listing(short)}."
+        )
     return [placed for (_, placed), bases in zip(sites, known, strict=True) if bases >= _MIN_LENGTH]
 
 

@@ -49,14 +49,15 @@ def held_out_models(
     """For each fold: the model, its training sites, the held-out sites and negatives, and the time it took."""
     rng = settings.rng(factor, f"outer folds {run}")
     folds = factor.folds(settings.folds, rng)
-    if folds.max() < min(settings.folds, 3) - 1:
+    if factor.loci().max() < 2:
         return
     inner = replace(settings, runs=1, seed=int(rng.integers(1 << 31)))
-    for fold in np.unique(folds):
+    for fold in np.unique(folds).tolist():
         training, held = factor.subset(folds != fold), factor.subset(folds == fold)
-        decoys = terrain.decoys(factor, settings.negative_count // (folds.max() + 1), rng)
+        for_training, for_testing = terrain.split_controls(fold, folds.max() + 1)
+        decoys = for_testing.without(training).decoys(held, settings.negative_count // (folds.max() + 1), rng)
         # Long decoys would cover the whole background; their middles are enough to keep the two sets apart.
-        unseen = terrain.without(decoys.narrowed(decoys.lengths // 2, 1))
+        unseen = for_training.without(decoys.narrowed(decoys.lengths // 2, 1))
         start = time.perf_counter()
         model = train_factor(training, unseen, genes, inner, workers)[0]
         yield model, training, held, decoys, time.perf_counter() - start
@@ -98,7 +99,7 @@ def _decisions(model: Model, scorer: Scorer, sites: Factor, decoys: Factor) -> n
 def _recoveries(
     model: Model, scorer: Scorer, training: np.ndarray, held: Factor, terrain: Terrain, genes: GeneMap | None
 ) -> dict[str, float]:
-    if held.typical_length > _LONGEST_SITE or not len(wanted := findable(held, terrain)):
+    if terrain.sampled or held.typical_length > _LONGEST_SITE or not len(wanted := findable(held, terrain)):
         return {}
     ranking = rank_noncoding(model.form, scorer, terrain, training)
     measures = {"recovery": recovery(*ranking, wanted)}

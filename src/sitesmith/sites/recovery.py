@@ -51,9 +51,8 @@ def matches(centres: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def findable(sites: Factor, terrain: Terrain) -> np.ndarray:
-    """The centres of the sites that lie in the DNA which is ranked."""
-    index = terrain.index(sites.centres).clip(max=len(terrain.codes) - 1)
-    return sites.centres[terrain.noncoding[index] & (terrain.positions(index) == sites.centres)]
+    """The centres of the sites that lie in the DNA which is ranked. The terrain is a whole genome."""
+    return sites.centres[terrain.noncoding[sites.centres]]
 
 
 def recovery(centres: np.ndarray, merits: np.ndarray, sites: np.ndarray) -> float:
@@ -61,9 +60,11 @@ def recovery(centres: np.ndarray, merits: np.ndarray, sites: np.ndarray) -> floa
     if not len(sites):
         return np.nan
     true = matches(centres, sites)
-    ranked, true_ranked = np.sort(merits), np.sort(merits[true])
     near = np.abs(centres[true] - sites[:, None]) <= NEAR
-    best = np.where(near, merits[true], -np.inf).max(axis=1, initial=-np.inf)[near.any(axis=1)]
+    if not near.any():
+        return 0.0
+    firsts = np.where(near, merits[true], -np.inf)[near.any(axis=1)].argmax(axis=1)
+    best, ranked, true_ranked = merits[true][firsts], np.sort(merits), np.sort(merits[true][np.unique(firsts)])
     precision = (len(true_ranked) - true_ranked.searchsorted(best)) / (len(ranked) - ranked.searchsorted(best))
     return float(precision.sum() / len(sites))
 

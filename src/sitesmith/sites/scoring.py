@@ -15,7 +15,7 @@ def with_gaps_of(sites: np.ndarray, negatives: np.ndarray) -> np.ndarray:
 def site_scores(form: Form, scorer: Scorer, sites: Factor, slack: int | None, like: Factor | None = None) -> np.ndarray:
     """Each site's best window on either strand, up to `slack` bases past its ends; with None, its centred window.
 
-    `like` gives the real sites, if these are decoys.
+    `like` gives the real sites, if these are their decoys, each as long as the next site in turn.
     """
     reach = np.zeros(len(sites), int) if slack is None else np.maximum(sites.lengths - form.width + 1, 0) // 2 + slack
     best = np.empty(len(sites))
@@ -26,7 +26,8 @@ def site_scores(form: Form, scorer: Scorer, sites: Factor, slack: int | None, li
         span = form.width + 2 * (form.flank + most)
         windows = sites.subset(own).windows(span)
         if like is not None:
-            windows = with_gaps_of(like.windows(span), windows)
+            paired, which = np.unique(np.flatnonzero(own) % len(like), return_inverse=True)
+            windows = with_gaps_of(like.subset(paired).windows(span)[which], windows)
         shifts = np.arange(-most, most + 1)
         scores = np.full((len(windows), len(shifts)), -np.inf)
         for strand in [windows] if slack is None else [windows, reverse_complement(windows)]:

@@ -9,7 +9,7 @@ import numpy as np
 from sitesmith.alphabet import N, reverse_complement
 from sitesmith.errors import InputError
 from sitesmith.io.annotation import Gene
-from sitesmith.io.genome import Genome
+from sitesmith.io.genome import SPACER, Genome
 from sitesmith.models.form import known_windows
 from sitesmith.scanning.background import composition
 from sitesmith.sites.factor import Factor
@@ -18,7 +18,8 @@ from sitesmith.tables.kmers import centred_kmers, reverse_complement_index
 _WHOLE = 1 << 24  # a larger genome is sampled
 _SAMPLE_BLOCKS, _BLOCK = 2048, 2048
 _RANDOM = 1 << 20
-_FEWEST_NEGATIVES = 100
+_FEWEST_NEGATIVES = 10
+_PIECE = 5000
 _WHOLLY_NONCODING = 50  # a longer decoy, like a real peak, may run on into a gene
 
 
@@ -33,13 +34,13 @@ class Terrain:
 
     @classmethod
     def of(
-        cls, genome: Genome | None, genes: Sequence[Gene], seed: int, controls: np.ndarray | None = None
+        cls, genome: Genome | None, genes: Sequence[Gene], seed: int, controls: list[np.ndarray] | None = None
     ) -> "Terrain":
-        if controls is not None:
-            return replace(cls.of(genome, genes, seed), controls=cls._bare(controls))
         rng = np.random.default_rng(seed)
+        if controls is not None:
+            return replace(cls.of(genome, genes, seed), controls=cls._apart(controls, rng))
         if genome is None:
-            return cls._bare(rng.integers(4, size=_RANDOM, dtype=np.uint8))
+            return cls.random(np.full(4, 0.25), rng)
         starts, size = np.zeros(1, int), genome.size
         if size > _WHOLE:
             starts, size = np.sort(rng.choice(size // _BLOCK, _SAMPLE_BLOCKS, replace=False)) * _BLOCK, _BLOCK
@@ -52,8 +53,33 @@ class Terrain:
         return terrain
 
     @classmethod
-    def _bare(cls, codes: np.ndarray) -> "Terrain":
-        return cls(codes, codes < N, np.zeros(1, int))
+    def random(cls, shares: np.ndarray, rng: np.random.Generator) -> "Terrain":
+        return cls(rng.choice(4, _RANDOM, p=shares).astype(np.uint8), np.ones(_RANDOM, bool), np.zeros(1, int))
+
+    @classmethod
+    def _apart(cls, records: list[np.ndarray], rng: np.random.Generator) -> "Terrain":
+        """Records with random bases between them, which serve as flanks but are never background themselves."""
+        gap = np.full(2 * SPACER, N + 1, np.uint8)
+        codes = np.concatenate([*(part for record in records for part in (gap, record)), gap])
+        own, between = codes < N, codes > N
+        if not own.any():
+            raise InputError("The negatives hold no bases.")
+        codes[between] = rng.choice(codes[own], between.sum())
+        return cls(codes, own, np.zeros(1, int))
+
+    def split_controls(self, fold: int, folds: int) -> tuple["Terrain", "Terrain"]:
+        """The terrain for training and for testing, which share none of the user's negatives."""
+        if self.controls is None:
+            return self, self
+        own = self.controls.noncoding
+        pieces = (own & ~np.roll(own, 1)) | (own & (own.cumsum() % _PIECE == 0))
+        held = pieces.cumsum() % folds == fold
+        training, testing = (replace(self.controls, noncoding=own & part) for part in (~held, held))
+        return replace(self, controls=training), replace(self, controls=testing)
+
+    @property
+    def sampled(self) -> bool:
+        return len(self.block_starts) > 1
 
     @cached_property
     def tetramers(self) -> np.ndarray:
@@ -114,15 +140,15 @@ class Terrain:
         return source.windows(starts, width, flank, rng.random(len(starts)) < 0.5)
 
     def decoys(self, factor: Factor, count: int, rng: np.random.Generator, anywhere: bool = False) -> Factor:
-        """Random stretches of the background, as long as the factor's sites. `anywhere` allows genes too."""
+        """Random stretches of the background, as long as the factor's sites in turn. `anywhere` allows genes too."""
         source = self.controls or (replace(self, noncoding=self.codes < N) if anywhere else self).without(factor)
         starts = rng.choice(source.starts(min(factor.typical_length, _WHOLLY_NONCODING)), count)
-        return source.stretches(starts, rng.choice(factor.lengths, count))
+        return source.stretches(starts, np.resize(factor.lengths, count))
 
     def stretches(self, starts: np.ndarray, lengths: np.ndarray) -> Factor:
         unset = np.full(len(starts), -1)
         positions = self.positions(starts) if self.genome_size else unset
-        return Factor("", self.codes, starts, lengths, positions, unset > 0, unset, np.zeros(len(starts)))
+        return Factor("", self.codes, starts, lengths, positions, unset > 0, unset, unset, np.zeros(len(starts)))
 
 
 def _clear(mask: np.ndarray, spans: np.ndarray) -> None:

@@ -58,6 +58,8 @@ def train_sites(
     settings = Settings(method, tables_for(method, tables), runs, folds, negative_count, width, symmetry, motifs, seed)
     if motifs > 1 and method != DEFAULT_METHOD:
         raise InputError("--motifs needs the default method. Leave out --method.")
+    if symmetry != "auto" and METHODS[method].slack is None:
+        raise InputError(f"{method} takes sites as they are, so --symmetry does not apply. Use profile or pwm.")
     factors, terrain, genes = read_inputs(sites, genome, annotation, tf, negatives, chrom_alias, seed)
     paths = _paths(output, [name for factor in factors for name in _names(factor, motifs)])
 

@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaincc
 
-from sitesmith.alphabet import decode
+from sitesmith.alphabet import N, decode
+from sitesmith.errors import InputError
 from sitesmith.models.form import Form, end_to_end, known_windows, on_strand
+from sitesmith.scanning.background import composition
 from sitesmith.sites.factor import Factor
 from sitesmith.sites.recipe import Settings
 from sitesmith.sites.scoring import site_scores
 from sitesmith.sites.terrain import Terrain
 
 _MOST_FOLDS = 12
+_FEWEST_COMPETITORS = 200
 _BEST_KEPT, _OTHERS_SAMPLED = 4000, 20_000
 _NEIGHBOURS = 4  # a model trained on fewer sites may centre the same site a few bases away
 _LOOSEST = 1e-3  # the share of the genome that a suggested cutoff may let through
@@ -36,6 +39,11 @@ class _Competitors:
         if terrain.genome_size:
             own = terrain.index(factor.centres)[:, None] - form.width // 2 + np.arange(-10, 11)
             other[own.clip(0, len(codes) - 1)] = False
+        if np.count_nonzero((other & terrain.noncoding)[starts + form.width // 2]) < _FEWEST_COMPETITORS:
+            raise InputError(
+                "The genome has too little other non-coding DNA to compare the sites with. "
+                "Give all of it, or leave out --annotation or --genome."
+            )
         stride = max(1, len(starts) // 100_000)
         best = starts[scores > np.quantile(scores[::stride], max(0.5, 1 - _BEST_KEPT / len(starts)))]
         kept = np.zeros(len(codes), bool)
@@ -66,6 +74,9 @@ def assess(
 ) -> tuple[dict[str, Any], np.ndarray]:
     """A summary of the left-out ranks, and each run's cutoff."""
     rng = settings.rng(factor, "trust")
+    if not terrain.genome_size:  # against even DNA, any sites of uneven composition would look like a motif
+        own = factor.windows(factor.typical_length).ravel()
+        terrain = Terrain.random(composition(np.bincount(own, minlength=N)[:N]), rng)
     competitors = _Competitors(form, factor, terrain, rng)
     folds = factor.folds(_MOST_FOLDS, rng)
     one_locus = not folds.any()
@@ -73,7 +84,7 @@ def assess(
         folds = np.arange(len(factor)) % _MOST_FOLDS
     in_genome, in_background = np.empty(len(factor)), np.empty(len(factor))
     for fold in np.unique(folds):
-        held, trained = folds == fold, train(factor.subset(folds != fold))
+        held, trained = folds == fold, train(factor.subset(folds != fold)) if len(factor) > 1 else form
         own, scores = site_scores(trained, trained.scorer(), factor.subset(held), slack), competitors.scores(trained)
         in_genome[held] = _shares_above(scores, competitors.weights, own)
         in_background[held] = _shares_above(scores, competitors.weights * competitors.noncoding, own)
@@ -83,7 +94,8 @@ def assess(
     by_chance = 1 - (1 - np.minimum(in_background + 1 / competitors.weights.sum(), 1)) ** tries
     loci = factor.loci()
     surprise = np.bincount(loci, -np.log(by_chance)) / np.bincount(loci)
-    pvalue = float(gammaincc(len(surprise), surprise.sum()))  # Fisher's method
+    # Fisher's method, with half the weight: if one site resembles another, the other resembles it.
+    pvalue = float(gammaincc(len(surprise) / 2, surprise.sum() / 2))
 
     samples = [np.arange(len(factor)), *rng.integers(len(factor), size=(settings.runs - 1, len(factor)))]
     shares = [_best_share(in_genome[sample], settings.negative_count * np.median(tries)) for sample in samples]
@@ -93,7 +105,7 @@ def assess(
     cutoffs = scores[order][reached.searchsorted(shares).clip(max=len(order) - 1)]
 
     size = terrain.genome_size or _ASSUMED_GENOME
-    ranks = (1 + np.round(in_genome * size)).astype(int)
+    ranks = np.round(in_genome * size + max(1, size / len(terrain.codes))).astype(int)
     letters = [
         decode(factor.codes[at : at + length])
         for at, length in zip(factor.offsets[:_MOST_LISTED], factor.lengths, strict=False)
@@ -107,6 +119,7 @@ def assess(
         "recall": float(np.mean(in_genome <= np.mean(shares))),
         "chance_hits": round(float(np.mean(shares)) * size),
         "pvalue": pvalue,
+        "loci": len(surprise),
         "better_than_chance": pvalue < _CHANCE and not one_locus,
     }
     return {"trust": trust}, cutoffs

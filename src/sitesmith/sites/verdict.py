@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sitesmith.errors import counted
 from sitesmith.models.model import Model
 
 log = logging.getLogger(__name__)
@@ -15,7 +16,7 @@ _MOST_RANKS_SHOWN = 20
 def report(model: Model) -> None:
     summary = model.summary
     shape = f"{model.width} bases wide" + (", a palindrome" if summary.get("palindrome") else "")
-    parts = [f"{model.name}: {model.method} on {summary['sites']:,} sites, {shape}"]
+    parts = [f"{model.name}: {model.method} on {counted(summary['sites'], 'site')}, {shape}"]
     if "consensus" in summary:
         parts.append(f"consensus {summary['consensus']}")
     if f := [run["f"] for run in summary.get("runs", []) if "f" in run]:
@@ -31,7 +32,12 @@ def report(model: Model) -> None:
             f"  Suggested cutoff: score > {trust['cutoff']:.1f} (`scan --decision`). It recalls {trust['recall']:.0%} "
             f"of {found}, with about {trust['chance_hits']:,} chance hits."
         )
-        if not trust["better_than_chance"]:
+        if trust["loci"] == 1:
+            log.warning(
+                f"Warning: all sites of {model.name} are one locus or one sequence, so those ranks say nothing, and it "
+                "may be no better than chance. Add sites from other loci."
+            )
+        elif not trust["better_than_chance"]:
             log.warning(
                 f"Warning: {model.name} is no better than chance at finding sites that it was not trained on. Do not "
                 "rely on its hits; add sites from other loci, or check that these belong to one factor."
@@ -60,7 +66,7 @@ def _report_peaks(peaks: dict[str, Any]) -> None:
         f"; {peaks['repeats']:.0%} of their bases are repeats, and were passed over" if peaks["repeats"] > 0.005 else ""
     )
     log.info(f"  Searched {some}{peaks['given']:,} sequences{cut}, against {peaks['negatives']}{repeats}.")
-    log.info(
-        f"  {peaks['share']:.0%} hold the site, a median of {peaks['median_distance']:.0f} bases from the "
-        f"{peaks['anchor']}. Held-out sequences against negatives: ROC AUC {peaks['held_out_roc_auc']:.2f}."
-    )
+    if peaks["better_than_chance"]:  # a search finds some likeness in most of any sequences
+        distance = f"a median of {peaks['median_distance']:.0f} bases from the {peaks['anchor']}"
+        log.info(f"  {peaks['share']:.0%} hold the site, {distance}.")
+    log.info(f"  Held-out sequences against negatives: ROC AUC {peaks['held_out_roc_auc']:.2f}.")

@@ -29,13 +29,13 @@ class WorkingSet(NamedTuple):
 
 
 def squared_distances(features: np.ndarray, workers: Workers = SERIAL) -> np.ndarray:
-    """All pairs, computed in float64 and in fixed blocks, so that the result does not depend on the workers."""
-    norms = np.einsum("ij,ij->i", features, features, dtype=float)
+    """All pairs, in fixed blocks, so that the result does not depend on the workers."""
+    # Centring keeps float32 products small; doing it by quarters leaves one-hot features exact.
+    features = (features - np.round(4 * features.mean(axis=0)) / 4).astype(np.float32)
+    norms = np.einsum("ij,ij->i", features, features, dtype=float).astype(np.float32)
     distances = np.empty((len(features), len(features)), np.float32)
     starts = range(0, len(features), _BLOCK)
-    for start, block in zip(
-        starts, workers.map(_distance_block, starts, np.asarray(features, float), norms), strict=True
-    ):
+    for start, block in zip(starts, workers.map(_distance_block, starts, features, norms), strict=True):
         distances[start : start + _BLOCK, start:] = block
         distances[start:, start : start + _BLOCK] = block.T
     np.fill_diagonal(distances, 0)
@@ -46,7 +46,7 @@ def _distance_block(start: int, features: np.ndarray, norms: np.ndarray) -> np.n
     block = (-2 * features[start : start + _BLOCK]) @ features[start:].T
     block += norms[start : start + _BLOCK, None]
     block += norms[start:]
-    return np.maximum(block, 0, dtype=np.float32)
+    return np.maximum(block, 0, out=block)
 
 
 @vector_kernel

@@ -1,5 +1,6 @@
 """Solve the SVM for a series of costs, on a small working set that grows by whatever violates the margin."""
 
+import logging
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from sitesmith.svm.gaps import WorkingSet, add_gaps
 from sitesmith.svm.newton import MAX_FREE, newton
 from sitesmith.svm.smo import smo
+
+log = logging.getLogger(__name__)
 
 TOLERANCE = 1e-3  # on the optimality conditions, as in LIBSVM
 _SMO_STEPS_A_MEMBER = 30
@@ -60,6 +63,8 @@ class Solver:
             moved = True
             self._admit(urge)
             self._improve(low, high, bias, max(0.8 * self._tolerance, 0.05 * (top - bottom)))
+        else:
+            log.warning(f"The SVM with costs {positive_cost:g} and {negative_cost:g} stopped short of its tolerance.")
         if moved:
             curvature = max(float(beta @ (self._label - gradient)), 1e-300)
             self._earlier.append(_Start(beta, gradient, beta.max(), -beta.min(), float(beta @ self._label), curvature))

@@ -76,7 +76,8 @@ def _layout(path: PathLike, rows: list[Row]) -> tuple[Row, list[Row], int]:
     for index, row in enumerate(rows):
         kmers = [column for column, cell in enumerate(row.cells) if _KMER.fullmatch(cell)]
         if kmers and not row.is_comment and any(to_number(cell) is not None for cell in row.cells):
-            above = [i for i in range(index) if not rows[i].is_comment] or range(index)
+            worded = [i for i in range(index) if not any(to_number(cell) is not None for cell in rows[i].cells[1:])]
+            above = [i for i in worded if not rows[i].is_comment] or worded
             if not above:
                 raise row.error("the table needs a header line that names its columns.")
             header = rows[above[-1]]

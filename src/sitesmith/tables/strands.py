@@ -41,9 +41,9 @@ class StrandRules:
         stem = re.sub(r"[_ .]?[12]$", "", key)
         sign = self._signs.get(key) or (-1 if stem in _FLIP else 1 if stem in _SAME else None)
         partner = self._partners.get(key)
-        if partner is None and stem != key and stem in _FLIP | _SAME:
+        if partner is None and key not in self._signs and stem != key and stem in _FLIP | _SAME:
             partner = key[:-1] + "21"[int(key[-1]) - 1]
-        if partner is None and key.startswith(tuple(_STRAND_WORDS)):
+        if partner is None and key not in self._signs and key.startswith(tuple(_STRAND_WORDS)):
             partner = _STRAND_WORDS[key[:7]] + key[7:]
         if partner is not None:
             return (lower.index(partner), sign or 1) if partner in lower else None

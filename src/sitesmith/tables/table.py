@@ -20,9 +20,5 @@ class Table:
     def k(self) -> int:
         return (len(self.values).bit_length() - 1) // 2
 
-    def values_with_mean(self) -> np.ndarray:
-        """`values` and one more row, their mean, for k-mers whose letters are not all known."""
-        return np.vstack([self.values, self.values.mean(axis=0)])
-
 
 LETTERS = Table("letters", ("A", "C", "G", "T"), np.eye(4))

@@ -38,10 +38,11 @@ class Profile(NamedTuple):
     shifts: np.ndarray  # of each site, to where the model places it
 
     def consensus(self) -> str:
-        """Over the site, and as much of the margins as is conserved."""
+        """The site in capitals, with what is conserved beside it in lower case."""
         common = self.frequencies > np.maximum(0.3, self.frequencies.max(axis=1, keepdims=True) / 2)
         clear = (self.frequencies * common).sum(axis=1) > 0.28 + 0.22 * common.sum(axis=1)
-        return "".join(_IUPAC[(common @ (1 << np.arange(4))) * clear]).strip("N") or "N"
+        text, margin = "".join(_IUPAC[(common @ (1 << np.arange(4))) * clear]), self.form.margin
+        return text[:margin].lstrip("N").lower() + text[margin:-margin] + text[-margin:].rstrip("N").lower()
 
 
 def align(factor: Factor, core: int, background: np.ndarray, palindrome: bool) -> Alignment:

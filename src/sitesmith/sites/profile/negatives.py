@@ -19,8 +19,17 @@ def matched_negatives(peaks: Factor, codes: np.ndarray, terrain: Terrain, rng: n
     """For each peak in turn, one of the background windows most like it in GC and repeats, cut to its length."""
     length, models = codes.shape[1], np.resize(np.arange(len(codes)), max(len(codes), _FEWEST_NEGATIVES))
     if terrain.controls:
-        pool = np.resize(terrain.controls.codes, (max(len(terrain.controls.codes) // length, 1), length))
-        chosen = pool[np.resize(rng.permutation(len(pool)), len(models))]
+        own = terrain.controls
+        spans = np.flatnonzero(np.diff(own.noncoding, prepend=False, append=False)).reshape(-1, 2).tolist()
+        pieces = np.array(
+            [(at, end) for start, end in spans for at in range(start, max(start + 1, end - length + 1), length)]
+        )
+        starts, ends = pieces[np.resize(rng.permutation(len(pieces)), len(models))].T
+        places = starts[:, None] + np.arange(length)
+        # A negative shorter than the peaks is filled up with random bases, so that it has as many chances to match.
+        chosen = np.where(
+            places < ends[:, None], own.codes.take(places, mode="clip"), rng.choice(own.codes, places.shape)
+        )
     elif not terrain.genome_size:  # with no genome, each peak's own bases in another order
         chosen = codes[models]
         order = np.argsort(rng.random(chosen.shape) + (chosen == N), axis=1)

@@ -23,6 +23,7 @@ _SURELY_SITES, _SURELY_REGIONS = 24, 60  # typical lengths; between them, likeli
 _SEARCH_HANDICAP = 5.0  # in nats, for the many starts that a search tries
 _FOLDS, _ENOUGH_HELD_OUT = 4, 400
 _CHANCE = 1e-3
+_NEGATIVES = ("the same sequences shuffled", "negatives matched in GC and repeats")
 _ERASED = 5.0  # nats: even weak matches go, or the next motif would be this one again
 
 
@@ -91,7 +92,7 @@ class _Search:
         contexts = found.windows(width + 2 * MARGIN, flips=motif.reverse[holding])
         strands = found.reverse ^ motif.reverse[holding]
         distinct = {
-            at if at >= 0 else -1 - i: Placed(contexts[i], at, strands[i])
+            at if at >= 0 else -1 - i: Placed(contexts[i], at, strands[i], found.records[i])
             for i, at in enumerate(found.positions.tolist())
         }
         return Factor.of(found.name, list(distinct.values()))
@@ -118,10 +119,10 @@ def find_motifs(
         if motif is None:
             if not number:
                 raise InputError(
-                    f"The sequences of {factor.name} have too few known bases to search. Give longer ones."
+                    f"The sequences of {factor.name} are too short to search, or all N or repeats. Give others."
                 )
             return
-        holding = motif.chances >= min(0.5, np.sort(motif.chances)[-MIN_SITES])
+        holding = motif.chances >= min(0.5, np.sort(motif.chances)[-min(MIN_SITES, count)])
         middles = motif.starts + len(motif.log_odds) / 2 - search.length / 2
         yield (
             search.sites(motif, holding),
@@ -132,7 +133,7 @@ def find_motifs(
                 "repeats": search.repeats,
                 "window": search.length,
                 "anchor": "summit" if search.has_summits else "centre",
-                "negatives": "the negatives given" if terrain.controls else "negatives matched in GC and repeats",
+                "negatives": "the negatives given" if terrain.controls else _NEGATIVES[bool(terrain.genome_size)],
                 "share": float(motif.chances.mean()),
                 "median_distance": float(np.median(np.abs(middles[holding]))),
             }
