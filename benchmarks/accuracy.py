@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import DATA, GENES, GENOME, NEW_GENOME, SITES, require_data
+from common import DATA, GENES, GENOME, NEW_GENOME, SITES, regulondb, require_data
 
 import sitesmith
 from sitesmith.alphabet import decode
@@ -16,8 +16,11 @@ from sitesmith.io.sites import read_sites
 from sitesmith.parallel import SERIAL, start_workers
 from sitesmith.scanning.validation import Regions
 from sitesmith.sites.inputs import read_inputs
+from sitesmith.sites.profile.estimate import estimate
 from sitesmith.sites.recipe import Settings
+from sitesmith.sites.recovery import findable, rank_noncoding, recovery
 from sitesmith.sites.training import train_factor
+from sitesmith.tables.store import find_tables
 
 NEW_GENES = DATA / "ecoli/genome/GCF_000005845.2_ASM584v2_genomic.gff.gz"
 NEW_SITES = DATA / "ecoli/regulondb/14.5/TF-RISet.tsv.gz"
@@ -30,12 +33,30 @@ def development():
     return sitesmith.evaluate_sites(SITES, GENOME, annotation=GENES, min_sites=5, method=BOTH, runs=FOLD_SEEDS)
 
 
+def recovery_with(factor, tables, terrain):
+    values = []
+    for seed in range(2):
+        folds = factor.folds(3, np.random.default_rng(seed))
+        for fold in range(3) if folds.max() == 2 else []:
+            training, wanted = factor.subset(folds != fold), findable(factor.subset(folds == fold), terrain)
+            form = estimate(training, terrain, Settings("profile", tables)).form
+            values.append(recovery(*rank_noncoding(form, form.scorer(), terrain, training.centres), wanted))
+    return pd.Series(values, dtype=float).mean()
+
+
 def physics():
-    """The same folds, with the shipped geometry as further features."""
-    options = {"annotation": GENES, "min_sites": 5, "method": "profile", "runs": FOLD_SEEDS}
-    return sitesmith.evaluate_sites(SITES, GENOME, tables=["pair", "step", "groove"], **options).assign(
-        method="physics"
-    )
+    """The default method on the same folds, without and with the shipped tables as further features."""
+    factors, terrain, _ = regulondb()
+    factors = [factor for factor in factors if len(factor) >= 5]
+    sets = {"letters": [], "geometry": ["pair", "step", "groove"], "and energies": ["pair", "step", "groove", "amino"]}
+    with start_workers() as workers:
+        return pd.DataFrame(
+            {"name": factor.name, "method": name, "recovery": value}
+            for name, tables in sets.items()
+            for factor, value in zip(
+                factors, workers.map(recovery_with, factors, tuple(find_tables(tables)), terrain), strict=True
+            )
+        )
 
 
 def unseen():
@@ -118,8 +139,6 @@ def main(folder, *chosen):
             tables[name] = pd.read_csv(path, sep="\t")
     if "development" in tables:
         tables["at most 12 sites"] = tables["development"].query("sites <= 12")
-        if "physics" in tables:
-            tables["physics"] = pd.concat([tables["development"].query("method == 'profile'"), tables["physics"]])
     for name, table in tables.items():
         summary = sitesmith.summarise(table.drop(columns=["precision", "recall", "roc_auc"], errors="ignore"))
         print(name, summary.round(4).to_string(index=False), sep="\n")

@@ -33,7 +33,7 @@ class Spill:
                     held += self._file.read(size)
                 if len(held) >= _BATCH * self.dtype.itemsize or count == len(self._parts):
                     hits, held = np.frombuffer(held, self.dtype), bytearray()
-                    yield hits.take(np.lexsort((hits["model"], hits["start"])))
+                    yield hits.take(np.argsort(hits["start"] << 21 | hits["model"] << 1 | hits["reverse"]))
 
 
 class Best:

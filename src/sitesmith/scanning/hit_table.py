@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sitesmith.io.stored import stamp
+from sitesmith.jit import kernel
 from sitesmith.scanning.annotate import Annotator
 from sitesmith.scanning.genes import GeneMap
 from sitesmith.scanning.qvalues import level_keys
@@ -49,12 +50,12 @@ class HitTable:
             "chrom": self._chroms.take(record),
             "start": start,
             "end": start + self._widths[model],
-            "strand": _strings(_marks(hits["reverse"][:, None], b"+-")),
+            "strand": _strings(_marks(hits["reverse"][:, None], b"+-"), np.ones(len(hits), int)),
             "model": self._names.take(model),
             "score": hits["score"],
             "pvalue": self._pvalues[level],
             "qvalue": self._qvalues[level],
-            "sequence": _strings(hits["letters"]),
+            "sequence": _strings(np.ascontiguousarray(hits["letters"]), self._widths[model]),
         }
         if self._trained:
             columns["known"] = hits["known"]
@@ -62,7 +63,7 @@ class HitTable:
             run = np.arange(self._runs.max(), dtype=np.uint64)
             marks = _marks(hits["calls"][:, None] >> run & 1, b"ny")
             columns["votes"] = np.bitwise_count(hits["calls"]).astype(np.int64)
-            columns["calls"] = _strings(marks * (run < self._runs[model, None]))
+            columns["calls"] = _strings(marks, self._runs[model])
         if self._annotator:
             columns |= self._annotator.columns(model, hits["start"] + self._widths[model] // 2, self._pvalues[level])
         return pa.table(columns)
@@ -72,8 +73,16 @@ def _marks(flags: np.ndarray, no_yes: bytes) -> np.ndarray:
     return np.frombuffer(no_yes, np.uint8)[flags.astype(np.intp)]
 
 
-def _strings(letters: np.ndarray) -> pa.Array:
-    """Rows of ASCII codes, padded with zeros, as strings."""
-    used = letters != 0
-    offsets = np.concatenate([[0], used.sum(axis=1).cumsum()]).astype(np.int32)
-    return pa.StringArray.from_buffers(len(letters), pa.py_buffer(offsets), pa.py_buffer(letters[used]))
+def _strings(letters: np.ndarray, lengths: np.ndarray) -> pa.Array:
+    """The first `lengths` of each row of ASCII codes, as strings."""
+    offsets = np.append(0, lengths.cumsum()).astype(np.int32)
+    return pa.StringArray.from_buffers(len(letters), pa.py_buffer(offsets), pa.py_buffer(_joined(letters, offsets)))
+
+
+@kernel
+def _joined(letters: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    text = np.empty(offsets[-1], np.uint8)
+    for row in range(len(letters)):
+        for column in range(offsets[row + 1] - offsets[row]):
+            text[offsets[row] + column] = letters[row, column]
+    return text
