@@ -24,7 +24,6 @@ REGIONS = np.where(POINTS[:, 1] > 9, "outside", np.where(POINTS[:, 0] < 0, "mino
 
 # A 3-mer's reverse side is the forward side of its reverse complement, so 32 duplexes give all 128 sides.
 DUPLEXES = [trimer for trimer in all_kmers(3) if trimer < other_strand(trimer)]
-_BOTH_SIDES = np.vstack([POINTS, POINTS * [1, -1, -1]])
 
 
 def grid_structures(shapes: MeanShapes, force_field: ForceField, workers: Workers, folder: Path) -> list[Surroundings]:
@@ -38,7 +37,7 @@ def energy_grid(
     """One row for each 3-mer, probe and point, on the side of the strand that reads as the 3-mer."""
     sides = {}
     for trimer, block in zip(DUPLEXES, workers.map_saved(grid_block, structures, probes, folder=folder), strict=True):
-        sides[trimer], sides[other_strand(trimer)] = np.split(block["free_energy"], 2, axis=1)
+        sides[trimer], sides[other_strand(trimer)] = block["forward"], block["reverse"]
         if len(sides) % 16 == 0:
             log.info("Energy grid: %d of 64 3-mers.", len(sides))
     points = pd.DataFrame({"region": REGIONS} | dict(zip("xyz", POINTS.T, strict=True)))
@@ -51,4 +50,9 @@ def trimer_structure(trimer: str, shapes: MeanShapes, force_field: ForceField) -
 
 
 def grid_block(dna: Surroundings, probes: Sequence[Probe]) -> Arrays:
-    return {"free_energy": np.array([free_energies(dna, probe, _BOTH_SIDES) for probe in probes], np.float32)}
+    # The DNA is turned over, not the points, so that each side meets the probe in the same 81 orientations.
+    sides = {"forward": dna, "reverse": dna._replace(positions=dna.positions * [1, -1, -1])}
+    return {
+        side: np.array([free_energies(turned, probe, POINTS) for probe in probes], np.float32)
+        for side, turned in sides.items()
+    }
