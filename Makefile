@@ -25,3 +25,4 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/rbf_scan.py
 	$(BIN)/python benchmarks/grid_search.py
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/physics_energy.py

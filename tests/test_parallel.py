@@ -47,6 +47,12 @@ def test_saved_tasks_survive_a_failure_and_follow_their_inputs(tmp_path):
     assert values(5) == [0, 5, 10, 15]
 
 
+def test_a_failure_loses_nothing_that_other_workers_finished(tmp_path):
+    with start_workers(2) as workers, pytest.raises(ZeroDivisionError):
+        list(workers.map_saved(lambda task: {"value": np.array(1 / task)}, range(4), folder=tmp_path))
+    assert len(list(tmp_path.iterdir())) == 3
+
+
 ON_RAY = """
 import sys, sitesmith
 sites, genome, folder = sys.argv[1:]

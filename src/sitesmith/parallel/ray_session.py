@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -34,7 +35,10 @@ def local_ray(cpus: int) -> Iterator[Any]:
         # Unless its home holds this file, Ray asks cloud metadata addresses which provider it runs on.
         Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
         settings = _LOOPBACK | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
-        token = {"RAY_AUTH_TOKEN_PATH": f"{scratch}/.ray/auth_token"}
+        token_file = Path(scratch, ".ray", "auth_token")
+        token_file.parent.mkdir()
+        token_file.write_text(secrets.token_hex(32))
+        token = {"RAY_AUTH_TOKEN_PATH": str(token_file)}
         with patch.dict(os.environ, settings):
             import ray
             from ray._private import ray_constants

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from threadpoolctl import ThreadpoolController
 
 from sitesmith.errors import InputError, require_range
@@ -64,13 +64,15 @@ class Workers:
         common = joblib.hash((function.__name__, shared))
         paths = [folder / f"{function.__name__}-{joblib.hash((common, task))}.safetensors" for task in tasks]
         missing = {path: task for path, task in zip(paths, tasks, strict=True) if not path.exists()}
-        fresh = run(function, list(missing.values()), *shared)
+        fresh = zip(missing, run(_Outcome(function), list(missing.values()), *shared), strict=True)
         unsaved = set(missing)
         for path in paths:
             if path in unsaved:
-                with replacing(path) as partial:
-                    save_file({name: np.array(value, order="C") for name, value in next(fresh).items()}, partial)
                 unsaved.remove(path)
+                if failure := _save(*next(fresh)):
+                    for later in islice(fresh, _AHEAD * (self.count - 1)):  # other workers have done these
+                        _save(*later)
+                    raise failure
             yield load_file(path)
 
     def _in_order(
@@ -121,6 +123,26 @@ class _Ray(Workers):
             if isinstance(error.cause, InputError):
                 raise error.cause from None
             raise
+
+
+class _Outcome(NamedTuple):
+    """A task that gives its error as its result."""
+
+    function: Callable[..., Arrays]
+
+    def __call__(self, *arguments: Any) -> Arrays | Exception:
+        try:
+            return self.function(*arguments)
+        except Exception as error:
+            return error
+
+
+def _save(path: Path, outcome: Arrays | Exception) -> Exception | None:
+    if isinstance(outcome, Exception):
+        return outcome
+    with replacing(path) as partial:
+        partial.write_bytes(save({name: np.array(value, order="C") for name, value in outcome.items()}))
+    return None
 
 
 def _call_each(tasks: Sequence[Any], function: Callable[..., Result], *shared: Any) -> list[Result]:
