@@ -26,11 +26,10 @@ NEW_GENES = DATA / "ecoli/genome/GCF_000005845.2_ASM584v2_genomic.gff.gz"
 NEW_SITES = DATA / "ecoli/regulondb/14.5/TF-RISet.tsv.gz"
 PEAKS = DATA / "ecoli/chip/lally2025/union_peaks.tsv.gz"
 BOTH = ["profile", "pwm"]
-FOLD_SEEDS = 4
 
 
 def development():
-    return sitesmith.evaluate_sites(SITES, GENOME, annotation=GENES, min_sites=5, method=BOTH, runs=FOLD_SEEDS)
+    return sitesmith.evaluate_sites(SITES, GENOME, annotation=GENES, min_sites=5, method=BOTH, runs=4)
 
 
 def recovery_with(factor, tables, terrain):
@@ -63,7 +62,7 @@ def unseen():
     """The factors of RegulonDB 14.5 that 6.3 lacks. Cra and Mlc are FruR and DgsA renamed."""
     old = {site.factor.lower() for site in read_sites(SITES)} | {"cra", "mlc"}
     names = [f.name for f in read_inputs(NEW_SITES, NEW_GENOME).factors if f.name.lower() not in old]
-    return sitesmith.evaluate_sites(NEW_SITES, NEW_GENOME, annotation=NEW_GENES, tf=names, method=BOTH, runs=FOLD_SEEDS)
+    return sitesmith.evaluate_sites(NEW_SITES, NEW_GENOME, annotation=NEW_GENES, tf=names, method=BOTH, runs=2)
 
 
 def with_peaks():

@@ -18,15 +18,14 @@ def parts():
     """Each part's options. The source's features are `pair`, `step`, `amino` and ORChID's cleavage."""
     imported = published_tables()
     as_published = ["pair", "step", imported[-1], "amino"]
-    protocols = {"paper": {"protocol": "paper", "runs": 5, "recovery": False}, "nested": {"runs": 1}}
-    return {
-        f"{protocol}-{method}": options | {"method": method, "tables": as_published if "pmm" in method else None}
-        for protocol, options in protocols.items()
-        for method in METHODS
-    } | {
-        f"paper-{name}": protocols["paper"] | {"method": "svmr-pmm-fs", "tables": tables}
-        for name, tables in [("imported", imported), ("shipped", None)]
-    }
+    paper = {"protocol": "paper", "runs": 5, "recovery": False}
+    methods = {method: {"method": method, "tables": as_published if "pmm" in method else None} for method in METHODS}
+    others = {"imported": imported, "shipped": None}
+    return (
+        {f"paper-{name}": paper | options for name, options in methods.items()}
+        | {f"paper-{name}": paper | {"method": "svmr-pmm-fs", "tables": tables} for name, tables in others.items()}
+        | {f"nested-{name}": options for name, options in methods.items()}
+    )
 
 
 def chip(folder):

@@ -55,7 +55,7 @@ class Workers:
         nested: bool = False,
     ) -> Iterator[Arrays]:
         """`map` that keeps each result in `folder`, under a key made from its inputs, and never runs a task twice."""
-        run = self.map_nested if nested else self.map
+        run: Callable[..., Iterator[Any]] = self.map_nested if nested else self.map
         if folder is None:
             yield from run(function, tasks, *shared)
             return
