@@ -61,7 +61,7 @@ def build(
     ray: Ray = None,
     quiet: Quiet = False,
 ) -> None:
-    """Compute tables of DNA geometry and probe energies from physics. Needs sitesmith[physics].
+    """Compute tables of DNA geometry and probe energies from physics. Needs the `physics` extra.
 
     The defaults are those of the shipped tables, and take about 40 minutes of processor time. Running the same command
     again resumes it.

@@ -62,7 +62,7 @@ def build_tables(
     if ("probes" in names) != bool(probe):
         raise InputError("--probe makes the table `probes`: give --probe and --only probes together, or no --only.")
     if find_spec("openmm") is None:
-        raise InputError("Building tables needs OpenMM. Install it with: pip install 'sitesmith[physics]'")
+        raise InputError("Building tables needs OpenMM. In sitesmith's folder, run: pip install '.[physics]'")
     from sitesmith.physics.stages import Build
 
     # Whatever can be refused is refused here, before hours of dynamics.
