@@ -131,6 +131,8 @@ def test_a_missing_force_field_is_one_line_and_status_2(tmp_path):
         ({"only": "probes", "probe": app.__file__, "replicas": 1}, "not a PDB file"),
         ({"only": "probes", "probe": ["water", "water"], "replicas": 1}, "same name"),
         ({"reduce_only": True}, "no free energies"),
+        ({"reduce_only": True, "solvent": "obc"}, "as they are"),
+        ({"force_field": [DNA_FORCE_FIELD, "implicit/obc2.xml"], "only": "step"}, "implicit solvent of its own"),
     ],
 )
 def test_bad_options_are_refused(tmp_path, options, message):
@@ -143,3 +145,19 @@ def test_a_changed_force_field_file_never_reuses_a_result(tmp_path):
     before = ForceField.find([tmp_path / "methane.xml"])
     (tmp_path / "methane.xml").write_text(METHANE_XML.replace("0.276", "0.3"))
     assert ForceField.find([tmp_path / "methane.xml"]) != before
+
+
+def test_a_force_field_changes_with_the_files_that_it_includes(tmp_path):
+    (tmp_path / "top.xml").write_text('<ForceField><Include file="methane.xml"/></ForceField>')
+    identities = set()
+    for sigma in ("0.276", "0.3"):
+        (tmp_path / "methane.xml").write_text(METHANE_XML.replace("0.276", sigma))
+        identities.add(ForceField.find([tmp_path / "top.xml"]).identity)
+    assert len(identities) == 2
+
+
+def test_another_recipe_leaves_the_shared_free_energies_alone(built, tmp_path):
+    before = (built / "energies/probes.parquet").read_bytes()
+    build_tables(tmp_path, work=built, replicas=1, only="probes", probe="methane", **TINY)
+    assert (built / "energies/probes.parquet").read_bytes() == before
+    assert set(pd.read_parquet(tmp_path / "energies/probes.parquet").probe) == {"methane"}

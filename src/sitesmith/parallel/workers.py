@@ -1,5 +1,6 @@
 """Run tasks on threads or on Ray, and give their results in order."""
 
+import logging
 import os
 import sys
 from collections import deque
@@ -17,6 +18,8 @@ from threadpoolctl import ThreadpoolController
 
 from sitesmith.errors import InputError, require_range
 from sitesmith.io.files import replacing
+
+log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 Arrays = dict[str, np.ndarray]
@@ -64,6 +67,8 @@ class Workers:
         common = joblib.hash((function.__name__, shared))
         paths = [folder / f"{function.__name__}-{joblib.hash((common, task))}.safetensors" for task in tasks]
         missing = {path: task for path, task in zip(paths, tasks, strict=True) if not path.exists()}
+        if len(missing) < len(set(paths)):
+            log.info(f"{len(set(paths)) - len(missing):,} of {len(set(paths)):,} tasks are already done, in {folder}.")
         fresh = zip(missing, run(_Outcome(function), list(missing.values()), *shared), strict=True)
         unsaved = set(missing)
         for path in paths:

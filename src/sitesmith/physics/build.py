@@ -1,5 +1,6 @@
 """Build the physical tables: dynamics, mean geometry, the energy grid and its reduction."""
 
+import logging
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +16,8 @@ from sitesmith.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+log = logging.getLogger(__name__)
 
 
 def build_tables(
@@ -47,6 +50,8 @@ def build_tables(
     names = list(dict.fromkeys(as_list(only))) or [*TABLES, *(["probes"] if probe else [])]
     for name in names:
         require_choice("--only", name, [*TABLES, "probes"])
+    if file := next((folder for folder in (output, work) if folder.is_file()), None):
+        raise InputError(f"{file} is a file. -o and --work name folders.")
     require_range("--components", components, 1, 63)
     require_range("--replicas", replicas, 1)
     require_range("--seed", seed, 0)
@@ -54,13 +59,18 @@ def build_tables(
 
     def saved(table: Table) -> Table:
         save_table(table, output / f"{table.name}.parquet")
+        log.info(f"Wrote {output / table.name}.parquet: k = {table.k}, {len(table.columns)} features.")
         return table
 
     if reduce_only:
-        files = _stored_energies(work, as_list(only))
+        if force_field or solvent or picoseconds or probe or probe_force_field or rotamers or not pooling:
+            raise InputError(
+                "--reduce-only uses the stored free energies as they are. Leave it out to change a recipe."
+            )
+        files = _stored_energies(output if (output / "energies").is_dir() else work, as_list(only))
         return list_tables([saved(reduce_energies(file.stem, *load_energies(file), components)) for file in files])
     if ("probes" in names) != bool(probe):
-        raise InputError("--probe makes the table `probes`: give --probe and --only probes together, or no --only.")
+        raise InputError("The table `probes` needs --probe, and --probe needs `--only probes` or no --only.")
     if find_spec("openmm") is None:
         raise InputError("Building tables needs OpenMM. In sitesmith's folder, run: pip install '.[physics]'")
     from sitesmith.physics.stages import Build
@@ -70,7 +80,7 @@ def build_tables(
     build.choose_probes(names, as_list(probe), as_list(probe_force_field), rotamers)
     output.mkdir(parents=True, exist_ok=True)
     with start_workers(threads, ray) as workers:
-        return list_tables([saved(table) for table in build.tables(workers, components) if table.name in names])
+        return list_tables([saved(table) for table in build.tables(workers, components, output) if table.name in names])
 
 
 def _stored_energies(work: Path, names: list[str]) -> list[Path]:

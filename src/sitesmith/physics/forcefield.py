@@ -1,6 +1,7 @@
 """Force fields, from OpenMM's XML files or from GROMACS' topology files."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -50,13 +51,18 @@ class ForceField:
         try:
             if self.is_gromacs:
                 return gromacs_system(Path(self.files[0]), molecule, **options)
-            return molecule, self.xml().createSystem(molecule.topology, **options)
+            system = self.xml().createSystem(molecule.topology, **options)
+            if any(isinstance(force, openmm.CustomGBForce | openmm.GBSAOBCForce) for force in system.getForces()):
+                raise InputError(
+                    "The force field brings an implicit solvent of its own. Leave that out, and use --solvent."
+                )
+            return molecule, system
         except InputError:
             raise
         except Exception as error:  # OpenMM raises plain Exception for some gaps in a force field
             raise InputError(
                 f"{' + '.join(Path(file).name for file in self.files)} has no parameters for {what}: "
-                f"{_first_sentence(error)}. Give a force field that covers it."
+                f"{_first_sentence(error)}. Give a force field that covers it (for probes, --probe-force-field)."
             ) from error
 
 
@@ -81,7 +87,7 @@ def _load_xml(force_field: ForceField) -> app.ForceField:
     except Exception as error:
         raise InputError(
             f"Cannot load the force field {' + '.join(force_field.files)}: {_first_sentence(error)}. "
-            "Give an XML file, one of OpenMM's such as amber14/DNA.bsc1.xml, or a GROMACS folder such as charmm27.ff."
+            "Give an XML file, one of OpenMM's such as amber14/DNA.bsc1.xml, or the path of a GROMACS .ff folder."
         ) from error
 
 
@@ -89,6 +95,11 @@ def _identity(path: Path) -> str:
     if not path.exists():
         return path.as_posix()
     files = sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
+    for file in files:  # the list grows as it is read
+        included = (
+            file.parent / name for name in re.findall(r'<Include\s+file="([^"]+)"', file.read_text(errors="replace"))
+        )
+        files += [other for other in map(Path.resolve, included) if other.is_file() and other not in files]
     return f"{path.name}@{hashlib.sha256(b''.join(file.read_bytes() for file in files)).hexdigest()[:12]}"
 
 

@@ -2,7 +2,8 @@
 
 import random
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -51,14 +52,22 @@ def neighbours(topology: app.Topology) -> list[list[int]]:
     return bonded
 
 
-def with_hydrogens(molecule: Molecule, variants: list[str | None] | None = None) -> Molecule:
-    modeller = app.Modeller(molecule.topology, molecule.positions * unit.angstrom)
-    # Modeller draws from Python's global generator, and the same molecule must come out every time.
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """OpenMM's Modeller draws from Python's global generator, and the same molecule must come out every time."""
     with _GLOBAL_RANDOM:
         state = random.getstate()
         random.seed(0)
+        try:
+            yield
+        finally:
+            random.setstate(state)
+
+
+def with_hydrogens(molecule: Molecule, variants: list[str | None] | None = None) -> Molecule:
+    modeller = app.Modeller(molecule.topology, molecule.positions * unit.angstrom)
+    with repeatable():
         modeller.addHydrogens(variants=variants, platform=Platform.getPlatformByName("Reference"))
-        random.setstate(state)
     return Molecule(modeller.topology, in_angstroms(modeller.positions))
 
 

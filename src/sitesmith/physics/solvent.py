@@ -11,7 +11,7 @@ from sitesmith.errors import InputError
 from sitesmith.physics.born import COULOMB, DEBYE_PER_NM, SALT_MOLAR, WATER_DIELECTRIC, BornSolvent, native_force
 from sitesmith.physics.duplex import DuplexAtoms
 from sitesmith.physics.forcefield import ForceField, force_of, nonbonded_parameters
-from sitesmith.physics.molecule import Molecule, in_angstroms
+from sitesmith.physics.molecule import Molecule, in_angstroms, repeatable
 
 SLOW_FORCES = 1
 
@@ -64,14 +64,18 @@ def _obc(duplex: Molecule, charges: np.ndarray) -> list[openmm.Force]:
 
 
 def _in_water(duplex: Molecule, force_field: ForceField) -> tuple[Molecule, openmm.System]:
-    remedy = "--solvent water needs XML files for DNA, three-site water and ions: add --force-field amber14/tip3p.xml."
+    remedy = (
+        "--solvent water needs XML files for DNA, three-site water and ions: "
+        "give --force-field amber14/DNA.bsc1.xml --force-field amber14/tip3p.xml."
+    )
     if force_field.is_gromacs:
         raise InputError(remedy)
     modeller = app.Modeller(duplex.topology, duplex.positions * unit.angstrom)
     try:
-        modeller.addSolvent(
-            force_field.xml(), padding=1.5 * _CUTOFF, boxShape="dodecahedron", ionicStrength=SALT_MOLAR * unit.molar
-        )
+        with repeatable():
+            modeller.addSolvent(
+                force_field.xml(), padding=1.5 * _CUTOFF, boxShape="dodecahedron", ionicStrength=SALT_MOLAR * unit.molar
+            )
     except ValueError as error:
         raise InputError(remedy) from error
     box = Molecule(modeller.topology, in_angstroms(modeller.positions))

@@ -8,6 +8,7 @@ import numpy as np
 
 from sitesmith.alphabet import encode
 from sitesmith.parallel.workers import Arrays
+from sitesmith.physics.averages import LONGEST_BOND
 from sitesmith.physics.duplex import PHOSPHATE, DuplexAtoms, Nucleotide, assemble_duplex, ideal_duplex, ideal_nucleotide
 from sitesmith.physics.forcefield import ForceField
 from sitesmith.physics.interaction import Surroundings, atom_parameters
@@ -36,7 +37,7 @@ def mean_shapes(tables: Mapping[str, Table], summaries: Iterable[Arrays]) -> Mea
 
 def _mean_nucleotides(summaries: Iterable[Arrays]) -> list[Nucleotide]:
     """For each 3-mer, its middle nucleotide: the standard base, and the mean backbone as seen from that base."""
-    seen = defaultdict(list)
+    seen, frayed = defaultdict(list), defaultdict(list)
     for summary in summaries:
         sequence = summary["sequence"].tobytes().decode()
         atoms = DuplexAtoms(ideal_duplex(sequence).topology)
@@ -46,11 +47,14 @@ def _mean_nucleotides(summaries: Iterable[Arrays]) -> list[Nucleotide]:
             for place in range(END_PAIRS, len(bases) - END_PAIRS):
                 nucleotide = strand * len(bases) + place
                 indices = [atoms.indices[nucleotide][name] for name in ideal_nucleotide(bases[place])]
-                seen[trimers[place]].append(atoms.base_frame(nucleotide, positions).to_local(positions[indices]))
+                stayed_paired = np.mean(summary["gap"][:, -1 - place if strand else place] < LONGEST_BOND) > 0.9
+                (seen if stayed_paired else frayed)[trimers[place]].append(
+                    atoms.base_frame(nucleotide, positions).to_local(positions[indices])
+                )
     nucleotides = []
     for trimer in range(64):
         ideal = ideal_nucleotide("ACGT"[trimer >> 2 & 3])
-        means = zip(ideal, np.mean(seen[trimer], axis=0), strict=True)
+        means = zip(ideal, np.mean(seen[trimer] or frayed[trimer], axis=0), strict=True)
         nucleotides.append(ideal | {name: position for name, position in means if _in_backbone(name)})
     return nucleotides
 
