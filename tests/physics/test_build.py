@@ -91,6 +91,9 @@ def test_a_user_s_probe_needs_parameters_and_reuses_the_finished_tasks(built, tm
     after = written_at(built)
     assert before.items() <= after.items()
     assert {file.name.split("-")[0] for file in after.keys() - before.keys()} == {"grid_block"}
+    # The other recipe's free energies are still there.
+    assert "methanol" in set(pd.read_parquet(built / "energies/probes.parquet").probe)
+    assert set(pd.read_parquet(tmp_path / "energies/probes.parquet").probe) == {"methane"}
 
 
 def test_a_simulation_that_blows_up_is_named_and_the_finished_ones_stay(tmp_path):
@@ -154,10 +157,3 @@ def test_a_force_field_changes_with_the_files_that_it_includes(tmp_path):
         (tmp_path / "methane.xml").write_text(METHANE_XML.replace("0.276", sigma))
         identities.add(ForceField.find([tmp_path / "top.xml"]).identity)
     assert len(identities) == 2
-
-
-def test_another_recipe_leaves_the_shared_free_energies_alone(built, tmp_path):
-    before = (built / "energies/probes.parquet").read_bytes()
-    build_tables(tmp_path, work=built, replicas=1, only="probes", probe="methane", **TINY)
-    assert (built / "energies/probes.parquet").read_bytes() == before
-    assert set(pd.read_parquet(tmp_path / "energies/probes.parquet").probe) == {"methane"}

@@ -37,7 +37,8 @@ def mean_shapes(tables: Mapping[str, Table], summaries: Iterable[Arrays]) -> Mea
 
 def _mean_nucleotides(summaries: Iterable[Arrays]) -> list[Nucleotide]:
     """For each 3-mer, its middle nucleotide: the standard base, and the mean backbone as seen from that base."""
-    seen, frayed = defaultdict(list), defaultdict(list)
+    seen: defaultdict[int, list[np.ndarray]] = defaultdict(list)
+    frayed: defaultdict[int, list[np.ndarray]] = defaultdict(list)  # used only where nothing else was seen
     for summary in summaries:
         sequence = summary["sequence"].tobytes().decode()
         atoms = DuplexAtoms(ideal_duplex(sequence).topology)
