@@ -76,7 +76,7 @@ def test_a_local_ray_gives_the_same_hits_and_stays_on_loopback(planted, tmp_path
     home.mkdir()
     traced = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind", "-o", trace]
     script = [sys.executable, "-c", ON_RAY, planted.sites, planted.genome, tmp_path]
-    subprocess.run([*sealed, *traced, *script], check=True, timeout=400, env=os.environ | {"HOME": str(home)})
+    subprocess.run([*sealed, *traced, *script], check=True, timeout=900, env=os.environ | {"HOME": str(home)})
 
     for suffix in ("model", "tsv"):
         assert (tmp_path / f"local.{suffix}").read_bytes() == (tmp_path / f"None.{suffix}").read_bytes()
@@ -85,3 +85,22 @@ def test_a_local_ray_gives_the_same_hits_and_stays_on_loopback(planted, tmp_path
     assert addresses
     assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert not list(home.glob("*ray*"))
+
+
+DIGEST = """
+import sys, joblib, numpy as np, helpers, sitesmith
+from sitesmith.svm.gaps import squared_distances
+from sitesmith.svm.solver import Solver
+rng, positive = np.random.default_rng(0), np.arange(600) < 100
+distances = squared_distances(rng.normal(size=(600, 60)) + 0.15 * positive[:, None])
+solution = Solver(distances, positive, np.ones(600, bool), 2.0**-14).solve(2.0**17, 2.0**17)
+hits = sitesmith.scan([helpers.random_rbf(rng), *sitesmith.train_sites(*sys.argv[1:])], sys.argv[2])
+print(joblib.hash(solution), joblib.hash(hits.to_dict("list")))
+"""
+
+
+def test_freshly_compiled_kernels_give_the_same_bits_as_cached_ones(planted, tmp_path):
+    """A new worker compiles what another machine has cached."""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": os.path.dirname(__file__)}
+    script = [sys.executable, "-c", DIGEST, planted.sites, planted.genome]
+    assert subprocess.check_output(script, env=environment) == subprocess.check_output(script, env=environment)

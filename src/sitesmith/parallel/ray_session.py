@@ -36,7 +36,8 @@ def local_ray(cpus: int) -> Iterator[Any]:
         Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
         settings = _LOOPBACK | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
         token_file = Path(scratch, ".ray", "auth_token")
-        token_file.parent.mkdir()
+        token_file.parent.mkdir(mode=0o700)
+        token_file.touch(mode=0o600)
         token_file.write_text(secrets.token_hex(32))
         token = {"RAY_AUTH_TOKEN_PATH": str(token_file)}
         with patch.dict(os.environ, settings):

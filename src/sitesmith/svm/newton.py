@@ -3,11 +3,14 @@
 Those arise with a large cost and classes that overlap in few dimensions. Each step here moves all free betas at once,
 through the inverse of their kernel matrix bordered by the sum-to-zero constraint, which is kept up to date as betas
 reach or leave their bounds.
+
+Sums here keep their written order. Left free, the compiler orders them one way in fresh code and another in cached
+code, and on these problems the last bit changes the model.
 """
 
 import numpy as np
 
-from sitesmith.jit import vector_kernel
+from sitesmith.jit import kernel
 from sitesmith.svm.gaps import WorkingSet, gap_row
 
 MAX_FREE = 2000
@@ -15,16 +18,17 @@ MAX_FREE = 2000
 _RIDGE = 3e-6
 
 
-@vector_kernel
+@kernel
 def _multiply(inverse: np.ndarray, vector: np.ndarray, size: int, product: np.ndarray) -> None:
     for a in range(size):
-        row, total = inverse[a], 0.0
-        for b in range(size):
-            total += row[b] * vector[b]
-        product[a] = total
+        product[a] = 0
+    for b in range(size):  # the matrix is symmetric, so its rows serve as columns
+        row, amount = inverse[b], vector[b]
+        for a in range(size):
+            product[a] += amount * row[a]
 
 
-@vector_kernel
+@kernel
 def _add_outer(inverse: np.ndarray, vector: np.ndarray, size: int, factor: float) -> None:
     for a in range(size):
         row, scaled = inverse[a], factor * vector[a]
@@ -32,7 +36,7 @@ def _add_outer(inverse: np.ndarray, vector: np.ndarray, size: int, factor: float
             row[b] += scaled * vector[b]
 
 
-@vector_kernel
+@kernel
 def _release(working: WorkingSet, inverse: np.ndarray, free: np.ndarray, size: int, member: int, ridge: float) -> None:
     """Grow the inverse by one member. Slot 0 is the constraint's."""
     free[size] = member
@@ -51,7 +55,7 @@ def _release(working: WorkingSet, inverse: np.ndarray, free: np.ndarray, size: i
     _add_outer(inverse, solved, size + 1, 1 / max(pivot, ridge / 4))
 
 
-@vector_kernel
+@kernel
 def _fix(inverse: np.ndarray, free: np.ndarray, size: int, slot: int) -> None:
     """Shrink the inverse by one slot, into which the last one moves."""
     _add_outer(inverse, inverse[slot, :size].copy(), size, -1 / inverse[slot, slot])
@@ -63,7 +67,7 @@ def _fix(inverse: np.ndarray, free: np.ndarray, size: int, slot: int) -> None:
         inverse[a, slot] = inverse[a, last]
 
 
-@vector_kernel
+@kernel
 def newton(
     working: WorkingSet, beta: np.ndarray, low: np.ndarray, high: np.ndarray, gradient: np.ndarray, tolerance: float
 ) -> None:
