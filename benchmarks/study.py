@@ -7,9 +7,16 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-from common import DATA, GENES, GENOME, NEW_GENOME, SITES, published_tables, require_data, row
+from common import DATA, GENES, GENOME, NEW_GENOME, SITES, published_tables, regulondb, require_data, row
 
 import sitesmith
+from sitesmith.io.sites import read_sites
+from sitesmith.parallel import start_workers
+from sitesmith.sites.factor import Factor
+from sitesmith.sites.methods import tables_for
+from sitesmith.sites.placing import place_coordinates
+from sitesmith.sites.protocols import paper
+from sitesmith.sites.recipe import Settings
 
 METHODS = ["bvh", "svm-lmm", "sitesleuth", "svm-pmm", "svm-pmm-fs", "svmr-pmm-fs"]
 
@@ -18,12 +25,12 @@ def parts():
     """Each part's options. The source's features are `pair`, `step`, `amino` and ORChID's cleavage."""
     imported = published_tables()
     as_published = ["pair", "step", imported[-1], "amino"]
-    paper = {"protocol": "paper", "runs": 5, "recovery": False}
+    as_paper = {"protocol": "paper", "runs": 5, "recovery": False}
     methods = {method: {"method": method, "tables": as_published if "pmm" in method else None} for method in METHODS}
     others = {"imported": imported, "shipped": None}
     return (
-        {f"paper-{name}": paper | options for name, options in methods.items()}
-        | {f"paper-{name}": paper | {"method": "svmr-pmm-fs", "tables": tables} for name, tables in others.items()}
+        {f"paper-{name}": as_paper | options for name, options in methods.items()}
+        | {f"paper-{name}": as_paper | {"method": "svmr-pmm-fs", "tables": tables} for name, tables in others.items()}
         | {f"nested-{name}": options for name, options in methods.items()}
     )
 
@@ -50,6 +57,19 @@ def chip(folder):
     print(pd.concat(rows).to_string())
 
 
+def repeated_rows():
+    """The paper protocol once more, with a site counted once for each row of RegulonDB that lists it."""
+    factors, terrain, _ = regulondb()
+    sites = read_sites(SITES)
+    placed = place_coordinates(sites, sitesmith.Genome(GENOME), None)
+    repeated = [Factor.of(f.name, [placed[s] for s in sites if s.factor == f.name]) for f in factors if len(f) >= 5]
+    for method in ("bvh", "svm-pmm-fs"):
+        settings = Settings(method, tables_for(method, parts()[f"paper-{method}"]["tables"]))
+        with start_workers() as workers:
+            results = workers.map_nested(paper, repeated, terrain, None, settings)
+            row(method, "mean F with repeated rows", sum(measures["f"] for measures, _ in results) / len(repeated))
+
+
 def main(folder, *chosen):
     require_data()
     tables = {}
@@ -67,6 +87,8 @@ def main(folder, *chosen):
         print(summary[summary.measure.isin(["f", "average_precision", "recovery"])].round(3).to_string())
     if not chosen or "chip" in chosen:
         chip(folder)
+    if not chosen or "repeats" in chosen:
+        repeated_rows()
 
 
 if __name__ == "__main__":
