@@ -79,6 +79,10 @@ class Site:
     signal: float | None = None
     unnamed: bool = False  # the input names no factor, so the file's name stands in
 
+    @property
+    def source(self) -> str:
+        return self.origin.rpartition(",")[0]
+
 
 def read_sites(sources: Any, factors: Collection[str] = ()) -> list[Site]:
     """Sites from files, DataFrames or a list of sequences, each with its factor. `factors` are names known to be so."""

@@ -26,10 +26,9 @@ class Annotator:
         order = np.argsort(model, kind="stable")
         for own in np.split(order, np.flatnonzero(np.diff(model[order])) + 1) if len(order) else []:
             source = self._models[model[own[0]]]
-            name = source.summary.get("factor", source.name)
             part = Surroundings(*(column[own] for column in around))
             priority[own] = self._evidence.priority(
-                name, source.summary.get("context", {}), centres[own], part, pvalues[own]
+                source.name, source.summary.get("context", {}), centres[own], part, pvalues[own]
             )
 
         nearer_first = np.argsort(np.where(around.genes == NO_GENE, np.inf, np.abs(around.distances)), axis=1)

@@ -82,7 +82,7 @@ def _by_model(
     regions = pd.DataFrame(
         [(s.chrom, s.start, s.end, s.factor.casefold()) for s in sites], columns=["chrom", "start", "end", "factor"]
     )
-    regions = _on_tape(regions, sites[0].origin.rpartition(",")[0], genome, aliases)
+    regions = _on_tape(regions, sites[0].source, genome, aliases)
     hits = _on_tape(hits, "the hits" if isinstance(source, pd.DataFrame) else source, genome, aliases)
     if skip_known and "known" not in hits:
         raise InputError("--skip-known needs the `known` column: scan with a trained model, to TSV, Parquet or GFF3.")

@@ -16,7 +16,7 @@ from sitesmith.io.results import format_of, write_frame
 from sitesmith.models.form import end_to_end
 from sitesmith.models.model import Model
 from sitesmith.models.store import load_all
-from sitesmith.parallel import SERIAL, Workers, start_workers
+from sitesmith.parallel import Workers, start_workers
 from sitesmith.progress import progress
 from sitesmith.scanning.genes import GeneMap
 from sitesmith.scanning.known import KnownSites
@@ -113,7 +113,7 @@ def _measure(
     terrain: Terrain,
     genes: GeneMap | None,
     _: str,
-    workers: Workers = SERIAL,
+    workers: Workers,
 ) -> dict[str, np.ndarray]:
     factor, settings, protocol, with_recovery, with_diagnostics = task
     if protocol == "nested" or METHODS[settings.method].slack is not None:

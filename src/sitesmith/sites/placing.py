@@ -96,7 +96,7 @@ def _fetch(genome: Genome, record: int, start: int, end: int, reverse: bool) -> 
 def place_coordinates(sites: Sequence[Site], genome: Genome, aliases: Any) -> dict[Site, Placed]:
     if not sites:
         return {}
-    records = genome.match_names({site.chrom: None for site in sites}, sites[0].origin.rpartition(",")[0], aliases)
+    records = genome.match_names({site.chrom: None for site in sites}, sites[0].source, aliases)
     placed, wrong = {}, []
     for site in sites:
         if (record := records.get(site.chrom)) is None or site.start is None or site.end is None:

@@ -6,9 +6,11 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from sitesmith.alphabet import N
+from sitesmith.models.additive import Pwm
 from sitesmith.models.form import Form, Scorer, end_to_end, known_windows, on_strand
 from sitesmith.parallel import SERIAL
-from sitesmith.scanning.nulls import null_for
+from sitesmith.scanning.exact_null import ExactNull
+from sitesmith.scanning.sampled_null import SampledNull
 from sitesmith.sites.factor import Factor
 from sitesmith.sites.terrain import Terrain
 
@@ -70,5 +72,6 @@ def recovery(centres: np.ndarray, merits: np.ndarray, sites: np.ndarray) -> floa
 
 
 def ranking_pvalues(form: Form, scorer: Scorer, ranking: Ranking, terrain: Terrain) -> np.ndarray:
-    null = null_for(form, scorer, terrain.composition, 0, SERIAL)
+    background = terrain.composition
+    null = ExactNull(form, background) if isinstance(form, Pwm) else SampledNull(form, scorer, background, 0, SERIAL)
     return null.pvalues(null.levels(ranking.scores))

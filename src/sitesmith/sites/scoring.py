@@ -20,8 +20,9 @@ def site_scores(form: Form, scorer: Scorer, sites: Factor, slack: int | None, li
     reach = np.zeros(len(sites), int) if slack is None else np.maximum(sites.lengths - form.width + 1, 0) // 2 + slack
     best = np.empty(len(sites))
     # Sites of similar length go together, so that one long region does not widen every window.
-    for size in np.unique(np.ceil(np.log2(reach + 1))):
-        own = np.ceil(np.log2(reach + 1)) == size
+    sizes = np.ceil(np.log2(reach + 1))
+    for size in np.unique(sizes):
+        own = sizes == size
         most = int(reach[own].max())
         span = form.width + 2 * (form.flank + most)
         windows = sites.subset(own).windows(span)
